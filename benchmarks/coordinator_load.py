@@ -18,12 +18,12 @@ from msgspec.structs import replace
 from farm.store.reading import read_campaign
 from simulator.runs import Kind
 from tests.farm.processes import Processes, RedisServer, wait_for
-from workers.batch import run_batch
-from workers.bench import open_bench
-from workers.celery_farm.broker import HEARTBEATS, REPLIES, Heartbeat, queue_for
+from triage.records import Bug, Repeat, Triaged
+from workers.batch_task import run_batch
+from workers.broker.connection import HEARTBEATS, REPLIES, Heartbeat, queue_for
 from workers.messages import Batch, BatchResult, Explanation, Task, TriageResult, add_counts
 from workers.numbering import FULL_BLOCK, blocks_in
-from workers.triage.records import Bug, Repeat, Triaged
+from workers.toolchain import open_toolchain
 
 FIRST_FULL_BLOCK = 832
 JOBS_PER_WORKER = 20
@@ -70,19 +70,19 @@ def main() -> None:
         wait_for(lambda: "Ctrl-C" in processes.output(run) or run.poll())
         with read_campaign(folder) as campaign:
             setup, plan = campaign.settings.setup, campaign.settings.plan
-        with open_bench(setup) as bench:
+        with open_toolchain(setup) as toolchain:
             firsts = range(FIRST_FULL_BLOCK, FIRST_FULL_BLOCK + 8 * FULL_BLOCK, FULL_BLOCK)
             recorded = [
-                run_batch(bench.cases_of(plan), Batch("", plan, first, FULL_BLOCK)) for first in firsts
+                run_batch(toolchain.cases_of(plan), Batch("", plan, first, FULL_BLOCK)) for first in firsts
             ]
         worker_cost = sum(sum(one.cpu_seconds.values()) for one in recorded) / (8 * FULL_BLOCK)
 
-        beat = json.encode(Heartbeat(JOBS_PER_WORKER, plan.equipment))
+        beat = json.encode(Heartbeat(JOBS_PER_WORKER, plan.fingerprint))
         beats = {f"stand-in-{index}": beat for index in range(arguments.cores // JOBS_PER_WORKER)}
         pids = (run.pid, server.process.pid)
         began, before = time.monotonic(), [cpu_seconds(pid) for pid in pids]
         batches = stand_in(
-            server.client, queue_for(plan.equipment), beats, recorded, began + arguments.seconds
+            server.client, queue_for(plan.fingerprint), beats, recorded, began + arguments.seconds
         )
         coordinator, broker = (cpu_seconds(pid) - start for pid, start in zip(pids, before, strict=True))
         elapsed, cases = time.monotonic() - began, processes.counted(folder, run)

@@ -17,16 +17,16 @@ from kernel.targets import GCN_FAMILIES
 from optimizer.compilers import open_compiler
 from tests.farm.campaigns import SETTINGS, failing, result_of, triaged
 from tests.farm.processes import LDSFARM
-from workers.dossier.records import Dossier
-from workers.dossier.study import study
+from triage.details.records import FindingDetails
+from triage.details.study import study
+from triage.records import Repeat
 from workers.messages import Explanation
-from workers.triage.records import Repeat
 
 CASES, FINDINGS, BATCH = 10_000_000, 500, 1000
 TARGETS = tuple(target.name for target in GCN_FAMILIES)
 
 
-def real_finding() -> tuple[str, Dossier]:
+def real_finding() -> tuple[str, FindingDetails]:
     """Every made-up finding gets this page, so that the report has its true size."""
     text = "; ldsfarm-reproducer: 1\n; signature: x\n; kind: wrong-output\n; pass: load-store-vectorizer\n"
     text += (Path(__file__).parents[1] / "tests/cases/known-bugs/lsv-stride-wrap.ll").read_text()
@@ -37,7 +37,7 @@ def real_finding() -> tuple[str, Dossier]:
 def fill(folder: Path, failing_share: float) -> int:
     """Writes made-up results through the real store, and gives the number of failing cases."""
     dice, total = random.Random(1), 0
-    text, dossier = real_finding()
+    text, details = real_finding()
     compilers = (replace(SETTINGS.compilers[0], targets=TARGETS),)
     files.create(folder, replace(SETTINGS, plan=replace(SETTINGS.plan, targets=TARGETS), compilers=compilers))
     with record_campaign(folder) as store:
@@ -51,7 +51,7 @@ def fill(folder: Path, failing_share: float) -> int:
                 if total < FINDINGS:
                     store.explain(
                         Explanation(
-                            case, triaged=replace(triaged(signature), reproducer=text), dossier=dossier
+                            case, triaged=replace(triaged(signature), reproducer=text), details=details
                         )
                     )
                 elif dice.random() < 0.95:

@@ -5,11 +5,11 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from farm.planning import Request, new_settings
-from workers.batch import run_batch
-from workers.bench import open_bench
-from workers.clock import take_seconds
+from checker.clock import take_seconds
+from farm.campaign.planning import Request, new_settings
+from workers.batch_task import run_batch
 from workers.messages import Batch
+from workers.toolchain import open_toolchain
 
 
 def measure(size: int, count: int) -> Counter[str]:
@@ -18,9 +18,9 @@ def measure(size: int, count: int) -> Counter[str]:
         profile = Path(scratch, "sized.toml")
         profile.write_text(f"version = 1\nsize = {size}\n")
         request = Request(["llvm:22"], ["gfx942"], str(profile), seed=1, builds=["O2"])
-        with open_bench(request.setup()) as bench:
-            plan = new_settings(request, bench).plan
-            cases = bench.cases_of(plan)
+        with open_toolchain(request.setup()) as toolchain:
+            plan = new_settings(request, toolchain).plan
+            cases = toolchain.cases_of(plan)
             run_batch(cases, Batch("warm-up", plan, count, 4))
             take_seconds()
             result = run_batch(cases, Batch("", plan, 0, count))

@@ -11,15 +11,15 @@ import subprocess
 from collections import Counter
 from collections.abc import Sequence
 
-from farm.planning import Request, new_settings
+from checker.clock import take_seconds
+from farm.campaign.planning import Request, new_settings
 from optimizer import modules
 from optimizer.builds import Build
 from optimizer.conda import conda_prefix
-from workers.batch import run_batch
-from workers.bench import open_bench
-from workers.clock import take_seconds
+from workers.batch_task import run_batch
 from workers.messages import Batch
 from workers.numbering import FULL_BLOCK, block_of
+from workers.toolchain import open_toolchain
 
 FIRST = block_of(1000).numbers.start
 
@@ -51,9 +51,9 @@ def main() -> None:
     stages: Counter[str] = Counter()
     verdicts: Counter[str] = Counter()
     bare = 0.0
-    with open_bench(request.setup()) as bench:
-        plan = new_settings(request, bench).plan
-        cases = bench.cases_of(plan)
+    with open_toolchain(request.setup()) as toolchain:
+        plan = new_settings(request, toolchain).plan
+        cases = toolchain.cases_of(plan)
         for first in range(FIRST, FIRST + arguments.batches * FULL_BLOCK, FULL_BLOCK):
             take_seconds()
             result = run_batch(cases, Batch("", plan, first, FULL_BLOCK))

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from kernel.errors import UsageError
 from optimizer.compilers import open_compiler
-from workers.triage.records import Outcome
-from workers.triage.replay import replay
+from triage.records import Outcome
+from triage.replay import replay
 
 RELEASES = tuple(f"llvm:{major}" for major in range(15, 23))
 

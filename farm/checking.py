@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from checker.examine import examine
+from checker.trace import trace_case
 from kernel.case import load_text, read_launch
 from kernel.dispatch import Extent
 from kernel.errors import InvalidCase, UsageError
@@ -10,8 +12,6 @@ from kernel.targets import target_named
 from optimizer.builds import pair_for_flags
 from optimizer.compilers import Compiler
 from oracle.verdicts import Judgement, Verdict
-from workers.examine import examine
-from workers.trace import trace_case
 
 DEFAULT_MCPU = "gfx90a"
 

@@ -5,19 +5,19 @@ from math import prod
 
 from msgspec.structs import replace
 
-from generators import variables
-from generators.addressing import input_row, load, moved, strided
-from generators.body import Body, Context
-from generators.control import as_leader, statements
-from generators.memory import CONSTANT, GLOBAL, PRIVATE, Phase, Place, Region, Rule, Sharing
-from generators.phases import pick_phase, pick_rule, synchronise
+from generators.builder import variables
+from generators.builder.addressing import input_row, load, moved, strided
+from generators.builder.body import Body, Context
+from generators.builder.memory import CONSTANT, GLOBAL, PRIVATE, Phase, Place, Region, Rule, Sharing
+from generators.builder.phases import pick_phase, pick_rule, synchronise
+from generators.builder.places import enter
+from generators.builder.results import deliver_owed
+from generators.builder.unit import BUFFER_BYTES, Unit
+from generators.builder.values import I32, Value, floor_power, type_named
 from generators.picks import Pick
-from generators.places import enter
-from generators.results import deliver_owed
-from generators.statements import STATEMENTS
+from generators.shapes.control import as_leader, statements
+from generators.shapes.table import STATEMENTS
 from generators.swarm import Swarm
-from generators.unit import BUFFER_BYTES, Unit
-from generators.values import I32, Value, floor_power, type_named
 from kernel.targets import Target
 
 # The lower half of %out holds results, and the upper half is working memory.

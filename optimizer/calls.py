@@ -23,7 +23,7 @@ class Call(Struct, frozen=True):
     arguments: tuple[str, ...]
     cpu_seconds: int
     """The limit for each text."""
-    hurried: bool = False
+    in_process: bool = False
     """The compiler may take a quicker way than its llc, because no finding will rest on this run."""
 
 
@@ -35,11 +35,11 @@ class Outcome(Struct, frozen=True):
     stdout: str
     stderr: str
     cpu_seconds: float
-    hurried: bool = False
+    in_process: bool = False
     """It did take a quicker way."""
 
 
-def settled(status: int, spent: float, limit: int) -> int:
+def exit_status(status: int, spent: float, limit: int) -> int:
     """An `Outcome.status`, also from a shell, which reports a signal as 128 and its number."""
     if 128 < status <= 128 + signal.SIGSYS:
         status = 128 - status

@@ -37,17 +37,17 @@ def compile_many(build: Build, texts: Sequence[str]) -> list[Compiled]:
         count = -(-len(sharing) // modules.MAX_CASES)
         results.update(_compile_shared(build, sources, [sharing[first::count] for first in range(count)]))
     alone = [index for index in range(len(texts)) if index not in results]
-    each = _compile_each(build, [texts[index] for index in alone], hurried=len(texts) > 1)
+    each = _compile_each(build, [texts[index] for index in alone], in_process=len(texts) > 1)
     results.update(zip(alone, each, strict=True))
     return [results[index] for index in range(len(texts))]
 
 
 def run_alone(
-    build: Build, texts: Sequence[str], llc_extra: Sequence[str] = (), *, hurried: bool = False
+    build: Build, texts: Sequence[str], llc_extra: Sequence[str] = (), *, in_process: bool = False
 ) -> list[tuple[Tool, Outcome]]:
     """For each text, the last tool that ran and its outcome."""
     seconds = CPU_SECONDS + max(map(len, texts), default=0) // _BYTES_PER_EXTRA_SECOND
-    return _run_tools(build, [build.source(text) for text in texts], seconds, llc_extra, hurried)
+    return _run_tools(build, [build.source(text) for text in texts], seconds, llc_extra, in_process)
 
 
 def opt_output(build: Build, text: str) -> str | None:
@@ -56,10 +56,12 @@ def opt_output(build: Build, text: str) -> str | None:
     return None if outcome.status else outcome.stdout
 
 
-def _compile_each(build: Build, texts: Sequence[str], hurried: bool = False) -> list[Compiled]:
+def _compile_each(build: Build, texts: Sequence[str], in_process: bool = False) -> list[Compiled]:
     return [
-        diagnose(outcome, tool, build.target) if outcome.status else Assembly(outcome.stdout, outcome.hurried)
-        for tool, outcome in run_alone(build, texts, hurried=hurried)
+        diagnose(outcome, tool, build.target)
+        if outcome.status
+        else Assembly(outcome.stdout, outcome.in_process)
+        for tool, outcome in run_alone(build, texts, in_process=in_process)
     ]
 
 
@@ -92,10 +94,14 @@ def _without_culprits(group: list[int], log: str) -> list[list[int]]:
 
 
 def _run_tools(
-    build: Build, sources: Sequence[str], seconds: int, llc_extra: Sequence[str] = (), hurried: bool = False
+    build: Build,
+    sources: Sequence[str],
+    seconds: int,
+    llc_extra: Sequence[str] = (),
+    in_process: bool = False,
 ) -> list[tuple[Tool, Outcome]]:
     def run(tool: Tool, arguments: Sequence[str], texts: Sequence[str]) -> list[Outcome]:
-        call = Call(tool, tuple(arguments), seconds, hurried)
+        call = Call(tool, tuple(arguments), seconds, in_process)
         return [
             _booked(build, call, [text])[0] if was_killed(outcome) else outcome
             for text, outcome in zip(texts, _booked(build, call, texts), strict=True)

@@ -67,7 +67,7 @@ def ir_around_pass(build: Build, text: str, pass_name: str) -> tuple[str, str] |
     None if llc does not get through that pass.
     """
     flags = [f"-print-before={pass_name}", f"-print-after={pass_name}", "-print-module-scope"]
-    log = _log(build, text, *flags, f"-stop-after={pass_name}", hurried=True)
+    log = _log(build, text, *flags, f"-stop-after={pass_name}", in_process=True)
     if "pass is not registered" not in log:
         parts = _BANNER.split(log)
     else:
@@ -88,7 +88,7 @@ def _only_ir(dump: str) -> str:
     return re.sub(r"(?m)^(BISECT: |warning: |error: ).*\n", "", dump)
 
 
-def _log(build: Build, text: str, *llc_extra: str, hurried: bool = False) -> str:
-    [(_, outcome)] = run_alone(build, [text], llc_extra, hurried=hurried)
+def _log(build: Build, text: str, *llc_extra: str, in_process: bool = False) -> str:
+    [(_, outcome)] = run_alone(build, [text], llc_extra, in_process=in_process)
     require_answer(outcome)
     return outcome.stderr

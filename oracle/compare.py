@@ -24,26 +24,26 @@ def differences(expectation: Expectation, run: Run) -> Iterator[Difference]:
         actual = memory.contents[:, : expected.contents.shape[1]]
         wrong = actual != expected.contents
         if np.count_nonzero(wrong):
-            wrong &= ~_excused(expected, actual)
+            wrong &= ~_dont_care(expected, actual)
             if wrong.any():
                 yield Difference(name, wrong)
 
 
-def _excused(expected: ExpectedBytes, actual: Bytes) -> Mask:
-    excused = np.zeros(actual.shape, np.bool_) if expected.anything is None else expected.anything.copy()
+def _dont_care(expected: ExpectedBytes, actual: Bytes) -> Mask:
+    dont_care = np.zeros(actual.shape, np.bool_) if expected.anything is None else expected.anything.copy()
     if expected.nan_widths is None:
-        return excused
+        return dont_care
     for width in (2, 4, 8):
         rows, starts = np.nonzero(expected.nan_widths == width)
         places = rows[:, None], starts[:, None] + np.arange(width)
-        excused[places] |= np.isnan(actual[places].view(f"f{width}"))
-    return excused
+        dont_care[places] |= np.isnan(actual[places].view(f"f{width}"))
+    return dont_care
 
 
 def same_outcome(expectation: Expectation, one: Run, other: Run) -> bool:
     """Both break the same rule in the same way, or are wrong in the same bytes with the same values."""
-    if one.hazard or other.hazard:
-        return one.hazard == other.hazard
+    if one.violation or other.violation:
+        return one.violation == other.violation
 
     def wrong_bytes(run: Run) -> list[tuple[str, bytes, bytes]]:
         return [

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from kernel.dispatch import Dispatch, name_work_item
 from oracle.compare import Difference, differences, same_outcome
 from oracle.verdicts import Failure
-from simulator.runs import Expectation, Hazard, Kind, Run, Scramble, Suspect
+from simulator.runs import Expectation, Kind, Run, Scramble, Suspect, Violation
 from simulator.scramble import PATTERNS
 
 Rerun = Callable[[Scramble], Run]
@@ -15,10 +15,10 @@ def judge_run(
     dispatch: Dispatch, expectation: Expectation, run: Run, rerun: Rerun, build: str, assembly: str
 ) -> Failure | None:
     """A suspect read comes first, since whatever else went wrong after it is only its symptom."""
-    hazard = _suspect_that_matters(expectation, run, rerun) or run.hazard
+    violation = _suspect_that_matters(expectation, run, rerun) or run.violation
     ir_line = 0
-    if hazard is not None:
-        kind, rule, detail, lines = hazard.kind, hazard.rule, hazard.detail, hazard.lines
+    if violation is not None:
+        kind, rule, detail, lines = violation.kind, violation.rule, violation.detail, violation.lines
     elif difference := next(differences(expectation, run), None):
         kind, rule = Kind.WRONG_OUTPUT, ""
         detail, lines, ir_line = _first_wrong_byte(dispatch, expectation, run, difference, assembly)
@@ -28,10 +28,10 @@ def judge_run(
     return Failure(kind, build, detail, rule, lines, opcodes, ir_line)
 
 
-def _suspect_that_matters(expectation: Expectation, run: Run, rerun: Rerun) -> Hazard | None:
+def _suspect_that_matters(expectation: Expectation, run: Run, rerun: Rerun) -> Violation | None:
     by_cause: dict[tuple[str, tuple[int, ...]], list[Suspect]] = {}
     for suspect in run.suspects:
-        by_cause.setdefault((suspect.hazard.rule, suspect.hazard.lines), []).append(suspect)
+        by_cause.setdefault((suspect.violation.rule, suspect.violation.lines), []).append(suspect)
     causes = list(by_cause.values())
 
     def matter(some: Sequence[list[Suspect]], pattern: int) -> bool:
@@ -47,7 +47,7 @@ def _suspect_that_matters(expectation: Expectation, run: Run, rerun: Rerun) -> H
                 harmless, guilty = (
                     (harmless, middle) if matter(causes[:middle], pattern) else (middle, guilty)
                 )
-            return causes[guilty - 1][0].hazard
+            return causes[guilty - 1][0].violation
     return None
 
 

@@ -29,7 +29,7 @@ _SYMPTOMS = (
 )
 
 
-def fault_of(kind: Kind, rule: str) -> str:
+def category_of(kind: Kind, rule: str) -> str:
     """Failures with different faults are never one bug."""
     if kind is Kind.WRONG_OUTPUT or rule.endswith("-write-race") or rule.startswith(_SYMPTOMS):
         return WRONG_CODE
@@ -48,7 +48,7 @@ def is_compilers_own(kind: Kind, rule: str) -> bool:
 
 def telling_traits(failure: Failure, stage: str | None, traits: Set[str]) -> list[str]:
     """Those that could tell this failure from others with its fault and stage, most telling first."""
-    if fault_of(failure.kind, failure.rule) == WRONG_CODE:
+    if category_of(failure.kind, failure.rule) == WRONG_CODE:
         return ranked(traits, in_lowering=stage is None)
     if is_compilers_own(failure.kind, failure.rule):
         return []
@@ -59,16 +59,16 @@ def telling_traits(failure: Failure, stage: str | None, traits: Set[str]) -> lis
 
 
 def signature_of(failure: Failure, stage: str | None, selector: str, traits: Sequence[str]) -> str:
-    fault = fault_of(failure.kind, failure.rule)
+    category = category_of(failure.kind, failure.rule)
     lowering = "GlobalISel" if selector else "lowering"
     if needs_pass(failure):
         if stage in _RETYPING_PASSES or not any(trait in DERIVED_POINTERS for trait in traits):
-            fault += f" in {stage or lowering}"
+            category += f" in {stage or lowering}"
     elif failure.kind in (Kind.TRAP, Kind.LAYOUT):
-        fault += f" in {lowering}"
+        category += f" in {lowering}"
     elif path := _path_at_fault(failure):
-        fault += f" ({path} memory)"
-    return f"{fault}, with {', '.join(traits)}" if traits else fault
+        category += f" ({path} memory)"
+    return f"{category}, with {', '.join(traits)}" if traits else category
 
 
 def is_catch_all(signature: str) -> bool:
@@ -82,7 +82,7 @@ def needs_pass(failure: Failure) -> bool:
         return failure.kind is Kind.HANG
     # Other address rules are about how an address is split up, but any pass may claim too much alignment.
     misaligned = (failure.kind, failure.rule) == (Kind.BAD_ACCESS, "misaligned")
-    return misaligned or fault_of(failure.kind, failure.rule) == WRONG_CODE
+    return misaligned or category_of(failure.kind, failure.rule) == WRONG_CODE
 
 
 def _path_at_fault(failure: Failure) -> str | None:

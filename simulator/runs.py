@@ -47,7 +47,7 @@ class Expectation:
 
 
 @dataclass(frozen=True, slots=True)
-class Hazard:
+class Violation:
     """Machine code breaks a rule of the hardware."""
 
     kind: Kind
@@ -62,7 +62,7 @@ class Hazard:
 class Suspect:
     """A read of racy, unwritten or out-of-range bytes: a hazard only if those bytes matter."""
 
-    hazard: Hazard
+    violation: Violation
     serial: int
     """Of the access."""
     affected: Mask
@@ -84,7 +84,7 @@ class Run:
 
     memories: dict[str, Memory]
     """Under the same names as in `Expectation.buffers`, and the LDS as `LDS`."""
-    hazard: Hazard | None = None
+    violation: Violation | None = None
     suspects: list[Suspect] = field(default_factory=list)
     opcodes: Counter[str] = field(default_factory=Counter)
     opcode_at: dict[int, str] = field(default_factory=dict)

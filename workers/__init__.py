@@ -1,1 +1,1 @@
-"""Running batches of cases, and triage of those that fail."""
+"""Running a campaign's tasks, in local processes or on Celery workers."""

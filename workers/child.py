@@ -11,10 +11,10 @@ from typing import BinaryIO
 from msgspec import json
 
 from kernel.errors import UsageError
-from workers.batch import run_batch
-from workers.bench import Bench, open_bench
-from workers.explain import run_triage
+from workers.batch_task import run_batch
 from workers.messages import Batch, Lost, Refused, Reply, Setup, Task
+from workers.toolchain import Toolchain, open_toolchain
+from workers.triage_task import run_triage
 
 
 def _listen(lines: SimpleQueue[bytes]) -> None:
@@ -25,8 +25,8 @@ def _listen(lines: SimpleQueue[bytes]) -> None:
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
 
 
-def _perform(bench: Bench, task: Task) -> Reply:
-    cases = bench.cases_of(task.plan)
+def _perform(toolchain: Toolchain, task: Task) -> Reply:
+    cases = toolchain.cases_of(task.plan)
     cases.recheck()
     try:
         return run_batch(cases, task) if isinstance(task, Batch) else run_triage(cases, task)
@@ -37,13 +37,13 @@ def _perform(bench: Bench, task: Task) -> Reply:
 
 def _serve(lines: SimpleQueue[bytes], replies: BinaryIO) -> None:
     setup = json.decode(lines.get(), type=Setup)
-    bench = None
+    toolchain = None
     with ExitStack() as stack:
         while True:
             task: Task = json.decode(lines.get(), type=Task)
             try:
-                bench = bench or stack.enter_context(open_bench(setup))
-                reply = _perform(bench, task)
+                toolchain = toolchain or stack.enter_context(open_toolchain(setup))
+                reply = _perform(toolchain, task)
             except (UsageError, OSError) as error:
                 reply = Refused(campaign=task.plan.campaign, task=task.id, reason=str(error))
             except Exception as error:

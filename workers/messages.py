@@ -7,14 +7,15 @@ from collections import Counter
 from hashlib import sha256
 from importlib.metadata import version
 from importlib.resources import files
+from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field, json
 
 from oracle.layout.frames import Frame
 from oracle.verdicts import Failure, Verdict
-from workers.dossier.records import Dossier
-from workers.triage.records import Bug, Repeat, Triaged
+from triage.details.records import FindingDetails
+from triage.records import Bug, Repeat, Triaged
 
 MAX_BATCH_CASES = 1024
 
@@ -35,7 +36,7 @@ class Setup(Struct, frozen=True):
     before_flags: tuple[str, ...] = ()
 
 
-class Equipment(Struct, frozen=True):
+class Fingerprint(Struct, frozen=True):
     """What must match for two machines to give the same verdict on case N."""
 
     ldsfarm: str
@@ -47,13 +48,13 @@ class Equipment(Struct, frozen=True):
     """A digest of the flags and the before flags."""
 
     @classmethod
-    def here(cls, setup: Setup, identities: tuple[str, ...]) -> "Equipment":
+    def here(cls, setup: Setup, identities: tuple[str, ...]) -> "Fingerprint":
         flags = digest((setup.flags, setup.before_flags))
-        sources = [file for file in files("generators").iterdir() if file.name.endswith(".py")]
+        sources = Path(str(files("generators"))).rglob("*.py")
         generators = digest(sorted(file.read_bytes() for file in sources))[:8]
         return cls(f"{version('ldsfarm')}+{generators}", version("hypothesis"), identities, flags)
 
-    def lacks(self, needed: "Equipment") -> str:
+    def lacks(self, needed: "Fingerprint") -> str:
         """Why a worker with this equipment cannot serve that campaign; empty if it can."""
         if self.ldsfarm != needed.ldsfarm:
             return f"it has ldsfarm {self.ldsfarm}, and the campaign needs {needed.ldsfarm}"
@@ -70,7 +71,7 @@ class Plan(Struct, frozen=True):
     """Everything that case N and its builds depend on."""
 
     campaign: str
-    equipment: Equipment
+    fingerprint: Fingerprint = field(name="equipment")
     seed: int
     profile: dict[str, Any]
     """A `generators.policy.Profile` as plain data, so that reading a campaign needs no Hypothesis."""
@@ -169,7 +170,7 @@ class Explanation(Struct, frozen=True):
     triaged: Triaged | None = None
     trouble: str = ""
     """Why triage gave up."""
-    dossier: Dossier | None = None
+    details: FindingDetails | None = None
     """Of the reproducer in `triaged`."""
 
 

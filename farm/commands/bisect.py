@@ -6,7 +6,7 @@ import typer
 
 from farm import options
 from farm.commands.repro import IdOrFile, locate
-from farm.markup import printable
+from farm.output.markup import printable
 
 
 def bisect(
@@ -22,7 +22,7 @@ def bisect(
     from farm.bisecting import RELEASES, Health, ask, conclusion, turning_points
     from kernel.case import load_text
     from optimizer.compilers import open_compiler
-    from workers.triage.reproducer import read_claim
+    from triage.reproducer import read_claim
 
     text = load_text(locate(id_or_file, folder)[0])
     read_claim(text)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from farm import options
-from farm.judgements import EXIT_CODES, print_judgement
+from farm.output.judgements import EXIT_CODES, print_judgement
 from kernel.errors import UsageError
 from oracle.verdicts import overall
 

@@ -10,8 +10,8 @@ from farm import options
 from farm.commands.repro import IdOrFile, locate
 from farm.store.reading import read_campaign
 from kernel.errors import UsageError
-from workers.dossier.records import Dossier
-from workers.triage.records import Outcome
+from triage.details.records import FindingDetails
+from triage.records import Outcome
 
 
 def export(
@@ -22,9 +22,9 @@ def export(
     as_json: options.AsJson = False,
 ) -> None:
     """Write a finding as a lit test, with its buffers, an issue text and a script for llvm-reduce."""
-    from farm.filing.export import SCRIPT, exported_files
+    from farm.output.export import SCRIPT, exported_files
     from kernel.case import load_text
-    from workers.triage.reproducer import read_claim
+    from triage.reproducer import read_claim
 
     path, found_on = locate(id_or_file, folder)
     text = load_text(path)
@@ -33,12 +33,12 @@ def export(
     spec = compiler or found_on or options.DEFAULT_COMPILER
     if found_on and not compiler:
         with read_campaign(folder) as campaign:
-            dossier = campaign.dossier(path.stem)
+            details = campaign.details(path.stem)
     else:
-        dossier = _study(text, spec, claim.compiler)
+        details = _study(text, spec, claim.compiler)
     # The script runs in whichever directory llvm-reduce does.
     anchored = str(Path(spec).absolute()) if "/" in spec and Path(spec).is_file() else spec
-    files = {out / name: data for name, data in exported_files(text, claim, dossier, anchored).items()}
+    files = {out / name: data for name, data in exported_files(text, claim, details, anchored).items()}
     if out.is_file():
         raise UsageError(f"{out} is a file; name a folder with --out")
     for target, data in files.items():
@@ -54,10 +54,10 @@ def export(
         print(*files, sep="\n")
 
 
-def _study(text: str, spec: str, named: str) -> Dossier:
+def _study(text: str, spec: str, named: str) -> FindingDetails:
     from optimizer.compilers import open_compiler
-    from workers.dossier.study import study
-    from workers.triage.replay import replay
+    from triage.details.study import study
+    from triage.replay import replay
 
     with closing(open_compiler(spec)) as opened:
         if (outcome := replay(text, opened).outcome) is not Outcome.SAME_BUG:

@@ -1,6 +1,7 @@
 """`ldsfarm findings`: list a campaign's findings."""
 
-from farm import options, summary
+from farm import options
+from farm.output import summary
 from farm.store.reading import read_campaign
 
 

@@ -17,7 +17,7 @@ def generate(
     as_json: options.AsJson = False,
 ) -> None:
     """Write the first cases of a seed as .ll files, the same that `run` would judge."""
-    from farm.planning import DEFAULT_PROFILE, wanted_targets
+    from farm.campaign.planning import DEFAULT_PROFILE, wanted_targets
     from generators import cases as generator
     from generators.policy import load_profile
     from kernel.errors import UsageError

@@ -17,14 +17,14 @@ def layout(
     as_json: options.AsJson = False,
 ) -> None:
     """Draw each kernel's LDS frame in the -O2 build. Exits 1 if a frame breaks a rule."""
+    from checker.lds_frames import survey_layout
     from farm.checking import DEFAULT_MCPU
-    from farm.frames import draw_frame, frame_as_json
+    from farm.output.frames import draw_frame, frame_as_json
     from kernel.case import load_text, read_case
     from kernel.launch import Launch
     from kernel.targets import target_named
     from optimizer.builds import pair_for_flags
     from optimizer.compilers import open_compiler
-    from workers.layout import survey_layout
 
     overrides = Launch(mcpu=mcpu, flags=None if flags is None else options.split_flags(flags))
     try:

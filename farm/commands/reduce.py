@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from farm import options, summary
+from farm import options
+from farm.output import summary
 from farm.store.writing import finding_id
 from kernel.errors import InvalidCase, Unsupported, UsageError
 from oracle.verdicts import Verdict
@@ -24,14 +25,14 @@ def reduce(
     as_json: options.AsJson = False,
 ) -> None:
     """Minimize a failing file into a reproducer. An option overrides the file's header."""
+    from checker.examine import examine
     from farm.checking import DEFAULT_MCPU, parse_size
     from kernel.case import load_text, read_case, with_header
     from kernel.launch import Launch
     from kernel.targets import target_named
     from optimizer.builds import pair_for_flags
     from optimizer.compilers import open_compiler
-    from workers.examine import examine
-    from workers.triage.full import triage
+    from triage.full import triage
 
     out = out or file.with_name(f"{file.stem}.reduced.ll")
     text = load_text(file)

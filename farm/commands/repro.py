@@ -9,12 +9,12 @@ from typing import Annotated
 import typer
 
 from farm import options
-from farm.judgements import print_judgement
-from farm.markup import shell_line
+from farm.output.judgements import print_judgement
+from farm.output.markup import shell_line
 from farm.store.folder import holds_campaign
 from farm.store.reading import read_campaign
 from kernel.errors import UsageError
-from workers.triage.records import Outcome
+from triage.records import Outcome
 
 IdOrFile = Annotated[str, typer.Argument(metavar="ID-or-FILE", help="A finding's id, or a reproducer.")]
 
@@ -66,7 +66,7 @@ def repro(
 def _replay(id_or_file: str, compiler: str | None, folder: Path, as_json: bool) -> int:
     from kernel.case import load_text, read_header
     from optimizer.compilers import open_compiler
-    from workers.triage.replay import replay
+    from triage.replay import replay
 
     path, found_on = locate(id_or_file, folder)
     text = load_text(path)

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from farm import options, summary
+from farm import options
+from farm.output import summary
 from farm.store.reading import read_campaign
 from kernel.errors import UsageError
 
@@ -31,8 +32,8 @@ def run(
     as_json: options.AsJson = False,
 ) -> None:
     """Start a campaign, or resume the one in --dir. Exits 0 when it ends in order, whatever it found."""
-    from farm.planning import Request
-    from farm.running import run_campaign
+    from farm.campaign.planning import Request
+    from farm.campaign.running import run_campaign
 
     if broker is not None and jobs is not None:
         raise UsageError("with a broker the workers do the work; give --jobs to `ldsfarm worker`")

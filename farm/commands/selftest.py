@@ -14,9 +14,9 @@ def selftest(seed: options.Seed = None, as_json: options.AsJson = False) -> None
 
     Exits 1 if a fault is missed or a fault-free pass raises an alarm.
     """
+    from checker.selftest import MAX_CASES, Selftest
     from optimizer.compilers import open_compiler
     from optimizer.faults.catalogue import CORRECT_PASSES, FAULTS
-    from workers.selftest import MAX_CASES, Selftest
 
     say = partial(print, file=sys.stderr if as_json else sys.stdout, flush=True)
     row = "{:30}{:24}{:>5}  {}".format

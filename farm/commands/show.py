@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from farm import options, summary
-from farm.filing.terminal import describe_finding
-from farm.markup import printable
+from farm import options
+from farm.output import summary
+from farm.output.markup import printable
+from farm.output.terminal import describe_finding
 from farm.store.reading import Campaign, read_campaign
 
 
@@ -31,11 +32,11 @@ def show(
 def _show_case(campaign: Campaign, number: int, as_json: bool) -> None:
     from kernel.case import with_header
     from kernel.launch import Launch
-    from workers.bench import open_bench
+    from workers.toolchain import open_toolchain
 
     settings = campaign.settings
-    with open_bench(settings.setup) as bench:
-        cases = bench.cases_of(settings.plan)
+    with open_toolchain(settings.setup) as toolchain:
+        cases = toolchain.cases_of(settings.plan)
         target = cases.target(number).name
         compiler = next(index for index, one in enumerate(settings.compilers) if target in one.targets)
         _, after = cases.pair(number, compiler)

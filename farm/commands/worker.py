@@ -14,8 +14,8 @@ def worker(
     as_json: options.AsJson = False,
 ) -> None:
     """Work for `run --broker` until stopped. Give the same compilers and flags as to `run`."""
-    from farm.planning import Request
-    from workers.celery_farm.worker import serve
+    from farm.campaign.planning import Request
+    from workers.broker.worker import serve
 
     request = Request(
         compiler or (), flags=options.split_flags(flags), before_flags=options.split_flags(before_flags)

@@ -9,10 +9,10 @@ from kernel.case import load_text
 from kernel.errors import InvalidCase, UsageError
 from optimizer.compilers import Compiler
 from oracle.verdicts import Verdict
-from workers.triage.full import triage
-from workers.triage.records import Outcome, Replayed
-from workers.triage.replay import build_for, replay
-from workers.triage.reproducer import read_claim
+from triage.full import triage
+from triage.records import Outcome, Replayed
+from triage.replay import build_for, replay
+from triage.reproducer import read_claim
 
 
 def corpus_files(folder: Path) -> list[Path]:

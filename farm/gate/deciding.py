@@ -13,21 +13,21 @@ from typing import Any
 from msgspec import DecodeError
 from msgspec.structs import replace
 
-from farm import summary
 from farm.gate.corpus import check_file, corpus_files
 from farm.gate.decision import Decision, Standing, remember, stamp
 from farm.gate.evidence import check_course, check_targets, damage
 from farm.gate.excuses import Excuses
 from farm.gate.hits import Sorted, Sorter, check_hits
-from farm.gate.settling import Settler
+from farm.gate.unfinished import UnfinishedWork
 from farm.gate.waivers import read_waivers
+from farm.output import summary
 from farm.store import folder as files
 from farm.store.reading import Campaign, read_campaign
 from farm.store.records import Settings, State
 from kernel.errors import UsageError
 from optimizer.compilers import Compiler
-from workers.bench import Bench, Cases
 from workers.messages import FailingCase
+from workers.toolchain import Cases, Toolchain
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,7 +147,9 @@ class _Gate:
         sorter = Sorter(gated, self._excuses, cases, self._in_time)
         if cases:
             demands = self._demands
-            self._settle(Settler(self._folder, cases.bench.setup, demands.jobs, self._in_time), sorter)
+            self._finish(
+                UnfinishedWork(self._folder, cases.toolchain.setup, demands.jobs, self._in_time), sorter
+            )
         with read_campaign(self._folder) as campaign:
             running, found = campaign.is_running(), sorter.sort(campaign)
             check_course(campaign, running, self.decision)
@@ -162,13 +164,15 @@ class _Gate:
 
     def _cases(self, settings: Settings) -> Cases | None:
         compilers = list(self._at_hand.values())
-        bench = Bench(replace(settings.setup, compilers=tuple(each.spec for each in compilers)), compilers)
-        if lacking := bench.equipment.lacks(settings.plan.equipment):
+        toolchain = Toolchain(
+            replace(settings.setup, compilers=tuple(each.spec for each in compilers)), compilers
+        )
+        if lacking := toolchain.fingerprint.lacks(settings.plan.fingerprint):
             self.decision.notes.append(f"The gate cannot run the campaign's cases again: {lacking}.")
             return None
-        return bench.cases_of(settings.plan)
+        return toolchain.cases_of(settings.plan)
 
-    def _settle(self, settler: Settler, sorter: Sorter) -> None:
+    def _finish(self, unfinished: UnfinishedWork, sorter: Sorter) -> None:
         with read_campaign(self._folder) as campaign:
             if campaign.is_running() or not campaign.progress.ended:
                 return
@@ -177,13 +181,13 @@ class _Gate:
             with self._attempt(
                 f"judge the {summary.counted(unjudged, 'case')} in hand at the campaign's end"
             ):
-                settler.finish_batches()
+                unfinished.finish_batches()
         with read_campaign(self._folder) as campaign:
             found = sorter.sort(campaign)
             hits = list(_untold(campaign, found)) if self._excuses.valid and not found.blocking else []
         if hits:
             with self._attempt(f"triage {summary.counted(len(hits), 'hit')} that a waiver may cover"):
-                settler.triage(hits, self._excuses.valid)
+                unfinished.triage(hits, self._excuses.valid)
 
     @contextmanager
     def _attempt(self, work: str) -> Iterator[None]:

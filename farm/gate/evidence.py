@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
 
-from farm import summary
 from farm.gate.decision import Decision, Standing
+from farm.output import summary
 from farm.store.reading import Campaign
 from farm.store.records import State
 from oracle.verdicts import Verdict

@@ -6,6 +6,8 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from checker.examine import examine
+from checker.same_failure import fails_alike
 from farm.gate.decision import Decision, Excuse
 from farm.gate.waivers import Waiver
 from farm.store.writing import finding_id
@@ -14,8 +16,6 @@ from optimizer.builds import Build
 from optimizer.compilers import Compiler, open_compiler
 from oracle.signatures import is_catch_all
 from oracle.verdicts import Verdict
-from workers.alike import fails_alike
-from workers.examine import examine
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from farm import summary
 from farm.gate.decision import Decision, Standing
 from farm.gate.excuses import Excuses, Hit
 from farm.gate.waivers import Waiver
+from farm.output import summary
 from farm.store.reading import Campaign
 from farm.store.records import FailureCount, State
 from optimizer.builds import BuildTable, Pair
 from optimizer.compilers import Compiler
-from workers.bench import Cases
 from workers.messages import FailingCase
+from workers.toolchain import Cases
 
 
 @dataclass(slots=True)

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from farm.gate.decision import Decision, Standing
 from farm.gate.waivers import VERSION
-from farm.markup import markdown_text, printable
+from farm.output.markup import markdown_text, printable
 
 _MARKS = {Standing.GOOD: "ok", Standing.DIVERGES: "FAIL", Standing.THIN: "THIN"}
 _MOST_ROWS = 200

@@ -14,10 +14,10 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from farm import summary
 from farm.gate.decision import Decision, Standing, recall
 from farm.gate.evidence import DEFAULT_MIN_CASES, Evidence, check_course, check_targets
-from farm.markup import shell_line
+from farm.output import summary
+from farm.output.markup import shell_line
 from farm.report.charts import step_chart
 from farm.store.folder import replace_file
 from farm.store.reading import Campaign

@@ -24,9 +24,9 @@ from farm.store.records import (
 from kernel.errors import UsageError
 from oracle.verdicts import Failure
 from simulator.runs import Kind
-from workers.dossier.records import Dossier
+from triage.details.records import FindingDetails
+from triage.records import Bug
 from workers.messages import FailingCase, Tally, add_counts
-from workers.triage.records import Bug
 
 T = TypeVar("T")
 
@@ -93,9 +93,9 @@ class Campaign:
         nearest = "".join(f" (did you mean {close}?)" for close in get_close_matches(id_, found, 1))
         raise UsageError(f"{self.folder} has no finding '{wanted}'{nearest}; `ldsfarm findings` lists them")
 
-    def dossier(self, finding: str) -> Dossier:
+    def details(self, finding: str) -> FindingDetails:
         row = self.db.execute("SELECT record FROM dossiers WHERE id = ?", (finding,)).fetchone()
-        return (row and json.decode(row[0], type=Dossier | None)) or Dossier(())
+        return (row and json.decode(row[0], type=FindingDetails | None)) or FindingDetails(())
 
     def bugs(self) -> list[Bug]:
         """The frequent ones first."""
@@ -117,7 +117,7 @@ class Campaign:
         return {id_ for (id_,) in rows}
 
     def failing_cases(self, alike: FailureCount, limit: int = -1) -> list[FailingCase]:
-        """The cases behind one of `failure_counts`, by number. `workers.bench.Bench` regenerates them."""
+        """The cases behind one of `failure_counts`, by number. `workers.toolchain.Bench` regenerates them."""
         # The state is spelt out because SQLite chooses a partial index before it sees parameters.
         waiting = "INDEXED BY failures_to_triage" if alike.state < State.SHOWN else ""
         rows = self.db.execute(

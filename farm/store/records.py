@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from oracle.verdicts import Verdict
+from triage.records import Bug
 from workers.messages import Plan, Setup
-from workers.triage.records import Bug
 
 
 class CompilerRecord(Struct, frozen=True):

@@ -13,10 +13,10 @@ from farm.store import folder as files
 from farm.store.reading import Campaign
 from farm.store.records import State, WorkerRecord
 from oracle.verdicts import Verdict
-from workers.dossier.records import Dossier
+from triage.details.records import FindingDetails
+from triage.records import Triaged
 from workers.messages import BatchResult, Explanation, FailingCase, Presence, Tally, add_counts, digest
 from workers.numbering import block_of
-from workers.triage.records import Triaged
 
 LOSSES_TO_SPLIT = 2
 LOSSES_TO_QUARANTINE = 3
@@ -135,7 +135,7 @@ class Recorder(Campaign):
             return False
         ((sort, old),) = rows
         if explanation.triaged:
-            state, serial = State.SHOWN, self._keep(explanation.triaged, explanation.dossier, case.compiler)
+            state, serial = State.SHOWN, self._keep(explanation.triaged, explanation.details, case.compiler)
         elif repeat and (serial := self._serial(repeat.signature)):
             state = State.SHOWN if repeat.shown else State.PRESUMED
         else:
@@ -158,7 +158,7 @@ class Recorder(Campaign):
         ).fetchall()
         return int(rows[0][0]) if rows else 0
 
-    def _keep(self, triaged: Triaged, dossier: Dossier | None, compiler: int) -> int:
+    def _keep(self, triaged: Triaged, details: FindingDetails | None, compiler: int) -> int:
         """Adds the finding, or gives the known one this reproducer if it is smaller."""
         id_ = finding_id(triaged.bug.signature)
         smallest = self.db.execute(
@@ -178,7 +178,7 @@ class Recorder(Campaign):
         if smallest:
             self.reproducer_path(id_).parent.mkdir(exist_ok=True)
             files.replace_file(self.reproducer_path(id_), triaged.reproducer.encode())
-            self.db.execute("INSERT OR REPLACE INTO dossiers VALUES (?, ?)", (id_, json.encode(dossier)))
+            self.db.execute("INSERT OR REPLACE INTO dossiers VALUES (?, ?)", (id_, json.encode(details)))
         self.db.execute("UPDATE findings SET triaged = triaged + 1 WHERE id = ?", (id_,))
         return self._serial(triaged.bug.signature)
 

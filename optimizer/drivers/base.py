@@ -20,8 +20,8 @@ class Driver(ABC):
 
     def __init__(self, spec: str) -> None:
         self.spec = spec
-        self._fingerprint = self.fingerprint()
-        banner = remembered(("banner", self._fingerprint), self._banner)
+        self._hash = self.current_hash()
+        banner = remembered(("banner", self._hash), self._banner)
         version = re.search(r"LLVM version (\S+)", banner)
         if not version:
             raise UsageError(f"'{spec}' does not print an LLVM version as llc does; give the path of an llc")
@@ -30,10 +30,10 @@ class Driver(ABC):
                 f"'{spec}' lists no AMDGPU target; give an llc built with AMDGPU in LLVM_TARGETS_TO_BUILD"
             )
         self.version = version[1]
-        self.identity = f"{self.version}-{self._fingerprint}"
+        self.identity = f"{self.version}-{self._hash}"
 
     @abstractmethod
-    def fingerprint(self) -> str:
+    def current_hash(self) -> str:
         """A hash of the compiler as it is now."""
 
     @abstractmethod
@@ -46,7 +46,7 @@ class Driver(ABC):
         return knows_target(self, target)
 
     def recheck(self) -> None:
-        if self.fingerprint() != self._fingerprint:
+        if self.current_hash() != self._hash:
             raise UsageError(
                 f"the compiler '{self.spec}' has changed since the start; restore it, or start a new campaign"
             )

@@ -21,7 +21,7 @@ from docker.errors import DockerException, ImageNotFound, NotFound
 
 from kernel.errors import UsageError
 from optimizer.cache import digest, remembered
-from optimizer.calls import IDLE_FACTOR, MAX_MEMORY_BYTES, MAX_OUTPUT_BYTES, Call, Outcome, settled
+from optimizer.calls import IDLE_FACTOR, MAX_MEMORY_BYTES, MAX_OUTPUT_BYTES, Call, Outcome, exit_status
 from optimizer.drivers.base import Driver
 from optimizer.results import CompilerTrouble
 
@@ -66,7 +66,7 @@ class Container(Driver):
         self.has_opt = bool(self._tools["opt"])
         super().__init__(spec)
 
-    def fingerprint(self) -> str:
+    def current_hash(self) -> str:
         """An image's id is a hash of all its files."""
         return digest(self._current_image_id(), self._tools["llc"])
 
@@ -215,7 +215,9 @@ def _outcome(files: dict[str, str], number: int, limit: int) -> Outcome:
     spent = sum(
         60 * int(minutes) + float(seconds) for minutes, seconds in re.findall(r"(\d+)m([\d.]+)s", times)
     )
-    return Outcome(settled(int(status), spent, limit), files[f"{number}.out"], files[f"{number}.err"], spent)
+    return Outcome(
+        exit_status(int(status), spent, limit), files[f"{number}.out"], files[f"{number}.err"], spent
+    )
 
 
 def _cause(error: Exception) -> str:

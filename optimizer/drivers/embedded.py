@@ -16,7 +16,7 @@ class Embedded(Driver):
     # One fork compiles a whole batch, so joining cases would save no start-up.
     shares_modules = False
 
-    def fingerprint(self) -> str:
+    def current_hash(self) -> str:
         return digest(file_hash(Path(str(files("llvmlite"))) / "binding" / "libllvmlite.so"))
 
     def run(self, call: Call, texts: Sequence[str]) -> list[Outcome]:

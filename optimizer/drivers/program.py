@@ -27,7 +27,7 @@ class Program(Driver):
         # A script may treat a joined module otherwise than its cases, and a pass is never confirmed alone.
         self.shares_modules = not self.weak
 
-    def fingerprint(self) -> str:
+    def current_hash(self) -> str:
         llc = self._tools["llc"]
         try:
             with llc.open("rb") as stream:

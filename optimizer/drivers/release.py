@@ -18,7 +18,7 @@ class Release(Program):
         super().__init__(spec, llc)
 
     def run(self, call: Call, texts: Sequence[str]) -> list[Outcome]:
-        if not (call.hurried and call.tool == "llc" and self._libraries):
+        if not (call.in_process and call.tool == "llc" and self._libraries):
             return super().run(call, texts)
         outcomes = self._host.run(str(self._libraries[0]), call, texts)
         return [self._settled(call, text, outcome) for text, outcome in zip(texts, outcomes, strict=True)]
@@ -26,7 +26,7 @@ class Release(Program):
     def _settled(self, call: Call, text: str, outcome: Outcome) -> Outcome:
         """Only llc's own word counts for a failure."""
         if outcome.status == 0 and "error: " not in outcome.stderr:
-            return replace(outcome, hurried=True)
+            return replace(outcome, in_process=True)
         [again] = super().run(call, [text])
         return replace(again, cpu_seconds=again.cpu_seconds + outcome.cpu_seconds)
 

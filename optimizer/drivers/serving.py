@@ -14,7 +14,7 @@ from typing import IO
 
 import msgspec
 
-from optimizer.calls import IDLE_FACTOR, MAX_MEMORY_BYTES, MAX_OUTPUT_BYTES, Call, Outcome, settled
+from optimizer.calls import IDLE_FACTOR, MAX_MEMORY_BYTES, MAX_OUTPUT_BYTES, Call, Outcome, exit_status
 
 CANNOT_RUN = 127
 """The exit code, as in a shell, when the compiler did not even start."""
@@ -56,7 +56,7 @@ def run_forked(work: Callable[[], object], cpu_seconds: int, stdin: str = "") ->
             finally:
                 os._exit(CANNOT_RUN)
         status, spent = _wait(pid, cpu_seconds * IDLE_FACTOR)
-        return Outcome(settled(status, spent, cpu_seconds), _contents(output), _contents(errors), spent)
+        return Outcome(exit_status(status, spent, cpu_seconds), _contents(output), _contents(errors), spent)
 
 
 def _confine(cpu_seconds: int, streams: tuple[IO[bytes], ...]) -> None:

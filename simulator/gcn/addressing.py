@@ -34,9 +34,9 @@ _LOW_WORD = 0xFFFF_FFFF
 def _aligned(route: Route, addresses: Indices, alignment: int) -> Route:
     if alignment == 1:
         return route
-    story = f"uses the address {{:#x}}, which must be a multiple of {alignment}"
+    message = f"uses the address {{:#x}}, which must be a multiple of {alignment}"
     return guarded(
-        route, addresses % alignment != 0, faults.MISALIGNED, lambda at: story.format(addresses[at])
+        route, addresses % alignment != 0, faults.MISALIGNED, lambda at: message.format(addresses[at])
     )
 
 
@@ -52,14 +52,14 @@ def locate_lds(token: str, offset: int, size: int, atomic: bool, dialect: Dialec
     def locate(convoy: Convoy, who: Lanes) -> list[Piece]:
         base = convoy.of_active(read(convoy))
         addresses = (base + offset if offset else base).astype(np.int64)
-        plain: Route = convoy.around.spaces.in_lds
+        plain: Route = convoy.env.spaces.in_lds
         route = _aligned(plain, addresses, alignment)
         if limited and route is plain:
             limits = convoy.of_active(convoy.registers[M0])
-            story = "uses LDS address {}, but m0 limits the LDS to {} bytes"
+            message = "uses LDS address {}, but m0 limits the LDS to {} bytes"
             breaks = (addresses + size > limits) & (limits != _LOW_WORD)
             route = guarded(
-                plain, breaks, faults.M0_LIMIT, lambda at: story.format(addresses[at], limits[at])
+                plain, breaks, faults.M0_LIMIT, lambda at: message.format(addresses[at], limits[at])
             )
         return route(who, addresses, size)
 
@@ -75,7 +75,7 @@ def locate_global(tokens: list[str], statement: Statement, size: int, atomic: bo
     def locate(convoy: Convoy, who: Lanes) -> list[Piece]:
         base = read_base(convoy) + offset if offset else read_base(convoy)
         addresses = convoy.of_active(read_index(convoy).astype(np.int64) + base if read_index else base)
-        route: Route = convoy.around.spaces.in_global
+        route: Route = convoy.env.spaces.in_global
         return (_aligned(route, addresses, size) if atomic else route)(who, addresses, size)
 
     return locate
@@ -89,16 +89,16 @@ def _in_scratch(convoy: Convoy, generation: int) -> Route:
     else:
         intact = convoy.pair(FLAT_SCRATCH).view(np.int64) == SCRATCH_BASE + wave_offsets
     if intact.all():
-        return convoy.around.spaces.in_private
-    story = "uses private memory, but FLAT_SCRATCH does not point at its wave's"
-    return lambda who, addresses, size: [refused(who, size, faults.SCRATCH_BASE, story)]
+        return convoy.env.spaces.in_private
+    message = "uses private memory, but FLAT_SCRATCH does not point at its wave's"
+    return lambda who, addresses, size: [refused(who, size, faults.SCRATCH_BASE, message)]
 
 
 def locate_flat(token: str, statement: Statement, size: int, atomic: bool, dialect: Dialect) -> Locate:
     read, offset = reader(token, "i64"), statement.number("offset")
 
     def in_aperture(convoy: Convoy, aperture: int, who: Lanes, addresses: Indices) -> list[Piece]:
-        spaces = convoy.around.spaces
+        spaces = convoy.env.spaces
         route: Route = spaces.in_global
         if aperture == PRIVATE_APERTURE and atomic and size == 8:
             return [refused(who, size, faults.PRIVATE_ATOMIC, "is a 64-bit atomic on private memory")]
@@ -120,9 +120,9 @@ def locate_flat(token: str, statement: Statement, size: int, atomic: bool, diale
         if int(np.maximum.reduce(bases | addresses)) < SHARED_APERTURE << 31:
             return in_aperture(convoy, 0, who, addresses)
         strays = _apertures(bases) != _apertures(addresses)
-        story = "has the base {:#x}, in another aperture than its address"
+        message = "has the base {:#x}, in another aperture than its address"
         route = guarded(
-            partial(by_aperture, convoy), strays, faults.FLAT_APERTURE, lambda at: story.format(bases[at])
+            partial(by_aperture, convoy), strays, faults.FLAT_APERTURE, lambda at: message.format(bases[at])
         )
         return route(who, addresses, size)
 
@@ -169,10 +169,10 @@ def locate_buffer(tokens: list[str], statement: Statement, size: int, dialect: D
         for word in (2, 3):
             damaged = damaged | (convoy.registers[resource.first + word] != SCRATCH_DESCRIPTOR[word])
         if np.count_nonzero(damaged):
-            story = "has a descriptor or scalar offset that does not point at its wave's stack"
-            return [refused(who, size, faults.SCRATCH_BASE, story)]
+            message = "has a descriptor or scalar offset that does not point at its wave's stack"
+            return [refused(who, size, faults.SCRATCH_BASE, message)]
         addresses = convoy.of_active(wave_bytes // dialect.wave_size + (read_vector(convoy) + offset))
-        return convoy.around.spaces.in_private(who, addresses, size)
+        return convoy.env.spaces.in_private(who, addresses, size)
 
     return locate
 
@@ -192,7 +192,7 @@ def locate_scalar(tokens: list[str], statement: Statement, size: int, dialect: D
         offset: Array | int = (
             read_offset(convoy)[:, 0].astype(np.int64) + np.zeros_like(base) if read_offset else 0
         )
-        plain: Route = convoy.around.spaces.in_global
+        plain: Route = convoy.env.spaces.in_global
         addresses: Array = base + (offset + immediate)
         # The manual of gfx8 drops the low bits of the sum, and later ones those of each part.
         parts = addresses if dialect.generation == 8 else base | offset | immediate

@@ -102,13 +102,13 @@ def _branch(statement: Statement, dialect: Dialect) -> Effect:
 
     def run(convoy: Convoy) -> None:
         if condition is None or convoy.agreed(condition(convoy)):
-            _go(convoy, convoy.around.image.address_of(label))
+            _go(convoy, convoy.env.image.address_of(label))
 
     return run
 
 
 def _go(convoy: Convoy, address: int) -> None:
-    index = convoy.around.image.instruction_at(address)
+    index = convoy.env.image.instruction_at(address)
     if index is None:
         raise Fault(faults.WILD_JUMP, f"{{0}} jumps to {address:#x}, where there is no code", convoy.line)
     convoy.pc = index
@@ -152,7 +152,7 @@ def _split_barrier(statement: Statement, dialect: Dialect) -> Effect:
         convoy.at_signal = convoy.waits.copy()
 
     def wait(convoy: Convoy) -> bool:
-        if convoy.at_signal is None and convoy.around.waves.per_group > 1:
+        if convoy.at_signal is None and convoy.env.waves.per_group > 1:
             raise Fault(faults.LONE_BARRIER_WAIT, "{0} waits, but its wave has not signalled", convoy.line)
         return True
 

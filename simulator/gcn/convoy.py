@@ -32,7 +32,7 @@ class Diverge(Exception):
         self.rows = rows
 
 
-class Surroundings(NamedTuple):
+class Environment(NamedTuple):
     image: Image
     waves: Waves
     spaces: Spaces
@@ -42,8 +42,8 @@ class Surroundings(NamedTuple):
 class Convoy:
     """Registers are 2-D arrays that broadcast to (rows, lanes). They are replaced, never changed in place."""
 
-    def __init__(self, around: Surroundings, registers: list[Array], pc: int) -> None:
-        self.around = around
+    def __init__(self, env: Environment, registers: list[Array], pc: int) -> None:
+        self.env = env
         self.registers = registers
         self.pc = pc
         """The next instruction; the one that is running is before it."""
@@ -58,11 +58,11 @@ class Convoy:
         """The run of memory instructions so far: next pc, kind, (registers written, read, length)."""
         self.at_signal: Waits | None = None
         """Between gfx12's two halves of a barrier: what was in flight at the first, and all issued since."""
-        self._adopt(np.arange(around.waves.rows), around.waves.lanes)
+        self._adopt(np.arange(env.waves.rows), env.waves.lanes)
 
     def _adopt(self, rows: Indices, everyone: Lanes) -> None:
         self.rows = rows
-        self.shape = (len(rows), self.around.waves.size)
+        self.shape = (len(rows), self.env.waves.size)
         self.everyone = everyone
         self.pairs: dict[int, tuple[Array, Array, Array]] = {}
         """Two registers and their 64-bit value: joining them costs more than most instructions."""
@@ -80,7 +80,7 @@ class Convoy:
 
     @property
     def line(self) -> int:
-        return self.around.image.listing.lines[self.pc - 1]
+        return self.env.image.listing.lines[self.pc - 1]
 
     def agreed(self, values: Array) -> int:
         """The one value that all rows have."""
@@ -146,8 +146,8 @@ class Convoy:
         load = self.waits.load_into(registers, behind_vector_loads)
         if load is not None:
             name = name_of(members(load.registers & registers)[0])
-            story = f"{{0}} uses {name} before {{1}} has landed"
-            raise Fault(REGISTER_BEFORE_LOAD, story, self.line, load.line)
+            message = f"{{0}} uses {name} before {{1}} has landed"
+            raise Fault(REGISTER_BEFORE_LOAD, message, self.line, load.line)
 
 
 Effect = Callable[[Convoy], bool | None]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from kernel.assembly import Listing
-from simulator.runs import Hazard, Kind
+from simulator.runs import Kind, Violation
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,21 +59,21 @@ class Breach:
     """In `story`, `{0}` and `{1}` stand for the instructions on `lines`."""
 
     rule: Rule
-    story: str
+    message: str
     lines: tuple[int, ...]
 
-    def hazard(self, listing: Listing) -> Hazard:
-        detail = self.story
+    def violation(self, listing: Listing) -> Violation:
+        detail = self.message
         for place, line in enumerate(self.lines):
             instruction = listing.instructions[listing.lines.index(line)]
             detail = detail.replace(f"{{{place}}}", f"`{instruction}` (line {line})")
         if self.rule.unverified:
             detail += f"; this rests on an unverified rule: {self.rule.unverified}"
-        return Hazard(self.rule.kind, self.rule.name, detail, self.lines)
+        return Violation(self.rule.kind, self.rule.name, detail, self.lines)
 
 
 class Fault(Exception):
     """Stops the machine."""
 
-    def __init__(self, rule: Rule, story: str, *lines: int) -> None:
-        self.breach = Breach(rule, story, lines)
+    def __init__(self, rule: Rule, message: str, *lines: int) -> None:
+        self.breach = Breach(rule, message, lines)

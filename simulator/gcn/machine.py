@@ -8,7 +8,7 @@ from kernel.errors import Unsupported
 from kernel.ir.layout import align_up
 from kernel.targets import Target
 from simulator.gcn import faults, registers
-from simulator.gcn.convoy import Convoy, Diverge, Instruction, Surroundings
+from simulator.gcn.convoy import Convoy, Diverge, Environment, Instruction
 from simulator.gcn.decode import decode
 from simulator.gcn.dialect import Statement, dialect_of
 from simulator.gcn.faults import Fault
@@ -76,11 +76,11 @@ class _Machine:
         image = Image(listing)
         waves = lay_out_waves(wave_size, dispatch.group_size, dispatch.group_count, dispatch.inputs)
         spaces, arguments = set_up_memory(image, dispatch, waves)
-        self._around = Surroundings(image, waves, spaces, Traffic(dispatch, scramble))
+        self._env = Environment(image, waves, spaces, Traffic(dispatch, scramble))
         self._buffers = [region.memory for region in spaces.regions if region.memory.shared]
         self._ordering = Ordering(
             [spaces.lds, *self._buffers],
-            self._around.traffic,
+            self._env.traffic,
             bool(descriptor.number("workgroup_processor_mode")),
         )
 
@@ -91,23 +91,23 @@ class _Machine:
             and "s_trap" in listing.instructions[entry]
         )
         self._first = Convoy(
-            self._around, initial_registers(descriptor, dispatch, target, waves, arguments), entry
+            self._env, initial_registers(descriptor, dispatch, target, waves, arguments), entry
         )
         self._first.denormal_mode = descriptor.number("float_denorm_mode_32")
         self._first.denormal_mode |= descriptor.number("float_denorm_mode_16_64", 3) << 2
 
     def run(self) -> Run:
         listing = self._listing
-        run = Run({memory.name: memory for memory in (self._around.spaces.lds, *self._buffers)})
+        run = Run({memory.name: memory for memory in (self._env.spaces.lds, *self._buffers)})
         try:
             self._run_phases()
         except Fault as fault:
-            run.hazard = fault.breach.hazard(listing)
+            run.violation = fault.breach.violation(listing)
         hazards = {}
-        for breach, serial, affected in self._around.traffic.suspects:
+        for breach, serial, affected in self._env.traffic.suspects:
             key = breach.rule, breach.lines
             if key not in hazards:
-                hazards[key] = breach.hazard(listing)
+                hazards[key] = breach.violation(listing)
             run.suspects.append(Suspect(hazards[key], serial, affected))
         for line, text, instruction in zip(listing.lines, listing.instructions, self._decoded, strict=True):
             if instruction is not None:
@@ -127,7 +127,7 @@ class _Machine:
                 except Diverge as split:
                     convoy.pc -= 1
                     ready += [convoy.part(~split.rows), convoy.part(split.rows)]
-            if self._around.waves.per_group > 1:
+            if self._env.waves.per_group > 1:
                 self._ordering.end_phase(stopped)
             ready = [convoy for convoy in stopped if not convoy.ended]
             for convoy in ready:
@@ -152,16 +152,18 @@ class _Machine:
                 convoy.require_landed(touched, behind_vector_loads)
             if self._traced(convoy, instruction, trace) if trace else run(convoy):
                 return
-        story = (
+        message = (
             f"still running at {{0}} after {self._step_limit:,} instructions, far more than the source needs"
         )
-        raise Fault(faults.STEP_LIMIT, story, self._listing.lines[convoy.pc])
+        raise Fault(faults.STEP_LIMIT, message, self._listing.lines[convoy.pc])
 
     def _decode(self, pc: int) -> Instruction:
-        instruction = decode(self._around.image.linked(pc), self._dialect)
+        instruction = decode(self._env.image.linked(pc), self._dialect)
         if registers.vgprs_needed(instruction.touched) > self._reserved_vgprs:
-            story = f"{{0}} uses a register beyond the {self._reserved_vgprs} VGPRs that the kernel reserves"
-            raise Fault(faults.UNRESERVED_REGISTER, story, self._listing.lines[pc])
+            message = (
+                f"{{0}} uses a register beyond the {self._reserved_vgprs} VGPRs that the kernel reserves"
+            )
+            raise Fault(faults.UNRESERVED_REGISTER, message, self._listing.lines[pc])
         return instruction
 
     def _with_index(self, convoy: Convoy, plain: Instruction, offset: int, operands: str) -> Instruction:
@@ -180,7 +182,7 @@ class _Machine:
     def _traced(self, convoy: Convoy, instruction: Instruction, trace: Trace) -> bool | None:
         group, local = divmod(trace.item, self._dispatch.group_size)
         wave, lane = divmod(local, self._dialect.wave_size)
-        rows = np.flatnonzero(convoy.rows == group * self._around.waves.per_group + wave)
+        rows = np.flatnonzero(convoy.rows == group * self._env.waves.per_group + wave)
         line, is_scalar = convoy.line, self._listing.instructions[convoy.pc - 1].startswith("s_")
         takes_part = len(rows) and (is_scalar or convoy.active is None or convoy.active[rows[0], lane])
         stops = instruction.run(convoy)

@@ -32,13 +32,13 @@ class Ordering:
             self._report(memory, find_races(reads, writes), "with no barrier between")
             late = [store for owner, store in self._late_stores if owner is memory]
             for conflict in find_races(reads, late).reads if reads else ():
-                story = "is still in flight at the barrier when {0} " + self._reading(memory, conflict)
-                self._suspect(conflict, faults.STORE_IN_FLIGHT, "{1} " + story)
+                message = "is still in flight at the barrier when {0} " + self._reading(memory, conflict)
+                self._suspect(conflict, faults.STORE_IN_FLIGHT, "{1} " + message)
             for touch, convoy in self._late_loads:
                 for conflict in find_races([touch.access], writes).reads if touch.memory is memory else ():
                     if np.isin(touch.rows[conflict.affected.any(axis=1)], convoy.rows).any():
-                        story = "{0} is still in flight at the barrier when {1} overwrites its bytes"
-                        self._suspect(conflict, faults.SCALAR_LOAD_IN_FLIGHT, story)
+                        message = "{0} is still in flight at the barrier when {1} overwrites its bytes"
+                        self._suspect(conflict, faults.SCALAR_LOAD_IN_FLIGHT, message)
         waiting = [(convoy, convoy.at_signal or convoy.waits) for convoy in convoys if not convoy.ended]
         self._late_stores = [
             (touch.memory, _share(touch, convoy))
@@ -56,22 +56,22 @@ class Ordering:
 
     def _report(self, memory: Memory, races: Races, circumstance: str) -> None:
         for conflict in races.reads:
-            story = f"{{0}} {self._reading(memory, conflict)}, which {{1}} in "
-            story += f"{self._traffic.work_item(conflict.writing_item)} stores {circumstance}"
-            self._suspect(conflict, faults.READ_WRITE_RACE, story)
+            message = f"{{0}} {self._reading(memory, conflict)}, which {{1}} in "
+            message += f"{self._traffic.work_item(conflict.writing_item)} stores {circumstance}"
+            self._suspect(conflict, faults.READ_WRITE_RACE, message)
         if races.write is not None:
             clash = races.write
             first, second = map(self._traffic.work_item, (clash.item, clash.writing_item))
-            story = f"{{0}} in {first} and {{1}} in {second} store different values to "
-            story += f"byte {clash.offset % memory.size} of {memory.name} {circumstance}"
-            raise Fault(faults.WRITE_WRITE_RACE, story, clash.access.line, clash.write.line)
+            message = f"{{0}} in {first} and {{1}} in {second} store different values to "
+            message += f"byte {clash.offset % memory.size} of {memory.name} {circumstance}"
+            raise Fault(faults.WRITE_WRITE_RACE, message, clash.access.line, clash.write.line)
 
     def _reading(self, memory: Memory, conflict: Conflict) -> str:
         reader = self._traffic.work_item(conflict.item)
         return f"in {reader} reads byte {conflict.offset % memory.size} of {memory.name}"
 
-    def _suspect(self, conflict: Conflict, rule: Rule, story: str) -> None:
-        self._traffic.suspect(conflict.access, conflict.affected, rule, story, conflict.write.line)
+    def _suspect(self, conflict: Conflict, rule: Rule, message: str) -> None:
+        self._traffic.suspect(conflict.access, conflict.affected, rule, message, conflict.write.line)
 
 
 def _share(touch: Touch, convoy: Convoy) -> Access:
@@ -86,14 +86,14 @@ def _share(touch: Touch, convoy: Convoy) -> Access:
 
 def check_store_against_scalar_loads(convoy: Convoy) -> None:
     """Scalar loads take another path to memory than stores, so a later store can overtake one."""
-    traffic = convoy.around.traffic
+    traffic = convoy.env.traffic
     for pending in convoy.waits.touches(Queue.SCALAR):
         for store in (touch.access for touch in traffic.touches if touch.memory is pending.memory):
             load = pending.access
             affected = np.isin(load.byte_offsets(), store.byte_offsets())
             if affected.any():
-                story = "{0} is still in flight when {1} overwrites its bytes"
-                traffic.suspect(load, affected, faults.SCALAR_LOAD_IN_FLIGHT, story, store.line)
+                message = "{0} is still in flight when {1} overwrites its bytes"
+                traffic.suspect(load, affected, faults.SCALAR_LOAD_IN_FLIGHT, message, store.line)
 
 
 def check_scalar_load_against_stores(traffic: Traffic) -> None:
@@ -104,5 +104,5 @@ def check_scalar_load_against_stores(traffic: Traffic) -> None:
             if affected.any():
                 stored = memory.last_store(int(load.byte_offsets()[affected][0]))
                 assert stored is not None
-                story = "{0} reads through the scalar cache what {1} stored"
-                traffic.suspect(load, affected, faults.STALE_SCALAR_CACHE, story, stored[0].line)
+                message = "{0} reads through the scalar cache what {1} stored"
+                traffic.suspect(load, affected, faults.STALE_SCALAR_CACHE, message, stored[0].line)

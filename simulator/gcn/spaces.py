@@ -35,7 +35,7 @@ class Piece(Struct, gc=False):
     memory: Memory | None
     offsets: Indices
     rule: Rule = faults.OUTSIDE_BUFFER
-    story: str = ""
+    message: str = ""
     """Without a memory: how the access breaks `rule`."""
 
 
@@ -48,11 +48,11 @@ class Region(NamedTuple):
     """Shared if it is writable; then it has an instance for each input."""
 
 
-def refused(who: Lanes, size: int, rule: Rule, story: str, start: int = 0) -> Piece:
-    return Piece(who, start, size, None, who.slots, rule, story)
+def refused(who: Lanes, size: int, rule: Rule, message: str, start: int = 0) -> Piece:
+    return Piece(who, start, size, None, who.slots, rule, message)
 
 
-def guarded(route: Route, breaks: Mask, rule: Rule, story: Callable[[int], str]) -> Route:
+def guarded(route: Route, breaks: Mask, rule: Rule, message: Callable[[int], str]) -> Route:
     """`route` for all lanes but those that break a rule. `story` words it for the first of them.
 
     `breaks` is per lane of the whole access, so guards do not nest: a lane set that one has narrowed
@@ -66,7 +66,7 @@ def guarded(route: Route, breaks: Mask, rule: Rule, story: Callable[[int], str])
         broken = route(breakers, addresses[breaks], size)
         # A wild address breaks finer rules by chance, and would pass for a bug in how addresses are formed.
         if any(piece.memory is not None for piece in broken):
-            broken = [refused(breakers, size, rule, story(int(breaks.argmax())))]
+            broken = [refused(breakers, size, rule, message(int(breaks.argmax())))]
         return broken if breaks.all() else [*broken, *route(who.take(~breaks), addresses[~breaks], size)]
 
     return narrowed
@@ -113,8 +113,8 @@ class Spaces:
             some = who.take(nearest == place)
             offsets = addresses[nearest == place] - base
             if np.abs(offsets).min() > _NEAR_MISS:
-                story = f"uses the address {(offsets.item(0) + base) % (1 << 64):#x}, which is in no buffer"
-                pieces.append(refused(some, size, faults.OUTSIDE_BUFFER, story))
+                message = f"uses the address {(offsets.item(0) + base) % (1 << 64):#x}, which is in no buffer"
+                pieces.append(refused(some, size, faults.OUTSIDE_BUFFER, message))
                 continue
             instances = some.inputs * memory.shared
             pieces += _clipped(some, offsets, size, memory, instances, memory.size, faults.OUTSIDE_BUFFER)
@@ -161,6 +161,6 @@ def _clipped(
         if inside.any():
             pieces.append(Piece(who.take(inside), byte, 1, memory, places[inside] + byte))
         if outside.any():
-            story = f"reaches byte {offsets[outside][0] + byte} of {memory.name}, which has {limit} bytes"
-            pieces.append(refused(who.take(outside), 1, rule, story, byte))
+            message = f"reaches byte {offsets[outside][0] + byte} of {memory.name}, which has {limit} bytes"
+            pieces.append(refused(who.take(outside), 1, rule, message, byte))
     return pieces

@@ -42,8 +42,8 @@ class Traffic:
     def work_item(self, item: int) -> str:
         return name_work_item(self._dispatch, int(item))
 
-    def suspect(self, access: Access, affected: Mask, rule: Rule, story: str, *other_lines: int) -> None:
-        breach = Breach(rule, story, (access.line, *other_lines))
+    def suspect(self, access: Access, affected: Mask, rule: Rule, message: str, *other_lines: int) -> None:
+        breach = Breach(rule, message, (access.line, *other_lines))
         self.suspects.append((breach, self._identities[access.serial], affected))
 
     def load(self, pieces: list[Piece], who: Lanes, size: int, line: int) -> Bytes:
@@ -67,8 +67,8 @@ class Traffic:
             if unwritten is not None:
                 lane, byte = divmod(int(unwritten.argmax()), piece.size)
                 where = f"byte {piece.offsets[lane] % memory.size + byte} of {memory.name}"
-                story = f"{{0}} in {self.work_item(access.items[lane])} reads {where}, which nothing wrote"
-                self.suspect(access, unwritten, faults.UNWRITTEN, story)
+                message = f"{{0}} in {self.work_item(access.items[lane])} reads {where}, which nothing wrote"
+                self.suspect(access, unwritten, faults.UNWRITTEN, message)
         return self._scrambler.apply(self._identities[-1], data) if self._scrambler else data
 
     def store(self, pieces: list[Piece], who: Lanes, data: Bytes, line: int) -> None:
@@ -116,7 +116,7 @@ class Traffic:
         return piece.memory
 
     def _story(self, piece: Piece) -> str:
-        return f"{{0}} in {self.work_item(piece.who.items[0])} {piece.story}"
+        return f"{{0}} in {self.work_item(piece.who.items[0])} {piece.message}"
 
     def _begin(self, piece: Piece, line: int) -> Access:
         who, memory, offsets = piece.who, piece.memory, piece.offsets

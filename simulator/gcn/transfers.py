@@ -38,7 +38,7 @@ def issue_flat(vector_queue: Queue, counts_on_both: bool) -> Issue:
     """Only the side that an address really went to must be waited for."""
 
     def issue(convoy: Convoy, pieces: Sequence[Piece], operation: InFlight) -> None:
-        lds = convoy.around.spaces.lds
+        lds = convoy.env.spaces.lds
         for queue, in_lds in ((vector_queue, False), (Queue.DS, True)):
             if any((piece.memory is lds) == in_lds for piece in pieces):
                 touches = tuple(touch for touch in operation.touches if (touch.memory is lds) == in_lds)
@@ -98,7 +98,7 @@ def vector_load(parts: Sequence[tuple[Locate, int]], shape: Shape, registers: in
         if len(who.slots):
             # A result may overwrite an address, so all parts are located first.
             for pieces, first in [(locate(convoy, who), first) for locate, first in parts]:
-                _deliver(convoy, first, convoy.around.traffic.load(pieces, who, shape.size, line), shape)
+                _deliver(convoy, first, convoy.env.traffic.load(pieces, who, shape.size, line), shape)
         issue(convoy, pieces, InFlight(registers, line))
 
     return run
@@ -106,7 +106,7 @@ def vector_load(parts: Sequence[tuple[Locate, int]], shape: Shape, registers: in
 
 def vector_store(parts: Sequence[tuple[Locate, int]], shape: Shape, issue: Issue) -> Effect:
     def run(convoy: Convoy) -> None:
-        who, line, traffic = convoy.selection()[1], convoy.line, convoy.around.traffic
+        who, line, traffic = convoy.selection()[1], convoy.line, convoy.env.traffic
         pieces: list[Piece] = []
         touches: list[Touch] = []
         for locate, first in parts if len(who.slots) else ():
@@ -133,7 +133,7 @@ def atomic(
     shape, bits = Shape(size), 8 * size
 
     def run(convoy: Convoy) -> None:
-        who, line, traffic = convoy.selection()[1], convoy.line, convoy.around.traffic
+        who, line, traffic = convoy.selection()[1], convoy.line, convoy.env.traffic
         if not len(who.slots):
             issue(convoy, [], InFlight(registers, line))
             return
@@ -158,7 +158,7 @@ def atomic(
 
 def scalar_load(locate: Locate, first: int, shape: Shape, registers: int) -> Effect:
     def run(convoy: Convoy) -> None:
-        who, line, traffic = convoy.leaders, convoy.line, convoy.around.traffic
+        who, line, traffic = convoy.leaders, convoy.line, convoy.env.traffic
         words = _words(traffic.load(locate(convoy, who), who, shape.size, line), shape)
         check_scalar_load_against_stores(traffic)
         for word in range(words.shape[1]):
@@ -179,10 +179,10 @@ def replayable(effect: Effect, kind: str, writes: int, reads: int) -> Effect:
         earlier_writes, earlier_reads, length = clause
         overlap = (earlier_writes | writes) & (earlier_reads | reads)
         if earlier_writes and overlap:
-            first_line = convoy.around.image.listing.lines[convoy.pc - 1 - length]
+            first_line = convoy.env.image.listing.lines[convoy.pc - 1 - length]
             name = name_of(members(overlap)[0])
-            story = f"the clause from {{1}} to {{0}} overwrites {name}, which its replay would read"
-            raise Fault(faults.REPLAY_CLAUSE, story, convoy.line, first_line)
+            message = f"the clause from {{1}} to {{0}} overwrites {name}, which its replay would read"
+            raise Fault(faults.REPLAY_CLAUSE, message, convoy.line, first_line)
         # A clause begins at its first load: LLVM lets that overwrite the sources of the stores before it.
         if earlier_writes or writes:
             convoy.clause = convoy.pc, kind, (earlier_writes | writes, earlier_reads | reads, length + 1)

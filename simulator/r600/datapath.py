@@ -7,7 +7,7 @@ import numpy as np
 
 from simulator.memory import Indices, Mask
 from simulator.r600 import opcodes
-from simulator.r600.hazards import Broken, Located, hazard
+from simulator.r600.hazards import Broken, Located, violation
 from simulator.r600.instructions import (
     BARRIER,
     MASKED_STORE,
@@ -24,7 +24,7 @@ from simulator.r600.lanes import Lanes
 from simulator.r600.launch import Launched
 from simulator.r600.opcodes import Words
 from simulator.r600.spaces import Bus, as_bytes
-from simulator.runs import Hazard, Kind, Trace
+from simulator.runs import Kind, Trace, Violation
 
 # Not zero, which would let code that forgets to set a register pass by luck.
 _JUNK = 0xBAD0C0DE
@@ -144,7 +144,7 @@ class Datapath:
         if dword < len(self._launched.constants):
             return self._uniform(self._launched.constants[dword])
         detail = f"{by} reads byte {4 * dword} of constant buffer 0, past the arguments"
-        cause = hazard(Kind.BAD_ACCESS, "outside-arguments", detail, by)
+        cause = violation(Kind.BAD_ACCESS, "outside-arguments", detail, by)
         return self._doubted(by, cause, self._uniform(_JUNK), selection.mask)
 
     def _access_lds(self, member: Alu, selection: Selection, values: list[Words]) -> Words:
@@ -191,12 +191,12 @@ class Datapath:
         indices = base + 4 * self._address.astype(np.int64)
         return indices, selection.mask & ((indices < 0) | (indices >= len(self._registers)))
 
-    def _stray_index(self, by: Alu, indices: Indices, stray: Mask) -> Hazard:
+    def _stray_index(self, by: Alu, indices: Indices, stray: Mask) -> Violation:
         lane = int(stray.argmax())
         detail = f"{by} in {self._lanes.name(lane)} indexes register {indices[lane] // 4} of {REGISTERS}"
-        return hazard(Kind.BAD_ACCESS, "outside-registers", detail, by)
+        return violation(Kind.BAD_ACCESS, "outside-registers", detail, by)
 
-    def _doubted(self, by: Alu, cause: Hazard, value: Words, lanes: Mask) -> Words:
+    def _doubted(self, by: Alu, cause: Violation, value: Words, lanes: Mask) -> Words:
         return self._bus.doubt(by, cause, as_bytes(value), lanes).view(np.uint32)[:, 0]
 
     def _uniform(self, bits: int) -> Words:

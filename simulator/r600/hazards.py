@@ -1,14 +1,14 @@
 """How the machine reports a broken rule."""
 
-from simulator.runs import Hazard, Kind
+from simulator.runs import Kind, Violation
 
 
 class Broken(Exception):
     """Stops the machine at a hazard."""
 
-    def __init__(self, hazard: Hazard) -> None:
-        super().__init__(hazard.detail)
-        self.hazard = hazard
+    def __init__(self, violation: Violation) -> None:
+        super().__init__(violation.detail)
+        self.violation = violation
 
 
 class Located:
@@ -23,6 +23,6 @@ class Located:
         return f"`{self.text}` (line {self.line})"
 
 
-def hazard(kind: Kind, rule: str, detail: str, *culprits: Located, verified: bool = True) -> Hazard:
+def violation(kind: Kind, rule: str, detail: str, *culprits: Located, verified: bool = True) -> Violation:
     caveat = "" if verified else "; this hardware rule is unverified"
-    return Hazard(kind, rule, detail + caveat, tuple(culprit.line for culprit in culprits))
+    return Violation(kind, rule, detail + caveat, tuple(culprit.line for culprit in culprits))

@@ -10,7 +10,7 @@ from kernel.errors import Unsupported
 from kernel.targets import Target
 from simulator.memory import Mask
 from simulator.r600.datapath import Datapath, Selection
-from simulator.r600.hazards import Broken, Located, hazard
+from simulator.r600.hazards import Broken, Located, violation
 from simulator.r600.instructions import BARRIER, AluClause, Branch, Control, FetchClause, Store
 from simulator.r600.lanes import Lanes
 from simulator.r600.launch import launch
@@ -34,21 +34,21 @@ def run_r600(
     program = read_program(assembly_text, dispatch.kernel, is_cayman)
     machine = _Machine(program, dispatch, target, step_limit, scramble, trace)
     run = Run({memory.name: memory for memory in machine.memories})
-    run.hazard = next(broken_rules(program.controls, is_cayman), None)
-    if run.hazard is None:
+    run.violation = next(broken_rules(program.controls, is_cayman), None)
+    if run.violation is None:
         try:
             with np.errstate(all="ignore"):
                 machine.run()
         except Broken as broken:
-            run.hazard = broken.hazard
+            run.violation = broken.violation
     run.suspects = machine.bus.suspects
     for control, times in machine.executed.items():
         for instruction in _instructions(control):
             run.opcodes[instruction.opcode] += times
             run.opcode_at[instruction.line] = instruction.opcode
-    if run.hazard:
+    if run.violation:
         everything = (instruction for control in program.controls for instruction in _instructions(control))
-        run.opcode_at |= {each.line: each.opcode for each in everything if each.line in run.hazard.lines}
+        run.opcode_at |= {each.line: each.opcode for each in everything if each.line in run.violation.lines}
     return run
 
 
@@ -100,7 +100,7 @@ class _Convoy:
 
 def _unbalanced(by: Located) -> Broken:
     detail = f"{by} does not find the entry that it needs on the control-flow stack"
-    return Broken(hazard(Kind.CLAUSE, "unbalanced-stack", detail, by))
+    return Broken(violation(Kind.CLAUSE, "unbalanced-stack", detail, by))
 
 
 class _Machine:
@@ -178,7 +178,7 @@ class _Machine:
         convoy.steps += 1 + (control.slots if isinstance(control, AluClause | FetchClause) else 0)
         if convoy.steps > self._step_limit:
             detail = f"still running after {self._step_limit} steps, at {control}"
-            raise Broken(hazard(Kind.HANG, "step-limit", detail, control))
+            raise Broken(violation(Kind.HANG, "step-limit", detail, control))
 
     def _run_alu(self, convoy: _Convoy, clause: AluClause) -> None:
         if clause.opcode == "ALU_PUSH_BEFORE":

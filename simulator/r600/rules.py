@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 
 from kernel.errors import Unsupported
-from simulator.r600.hazards import Located, hazard
+from simulator.r600.hazards import Located, violation
 from simulator.r600.instructions import (
     TRANS_SLOT,
     Alu,
@@ -14,13 +14,13 @@ from simulator.r600.instructions import (
     Group,
     Place,
 )
-from simulator.runs import Hazard, Kind
+from simulator.runs import Kind, Violation
 
 MAX_ALU_SLOTS = 128
 MAX_FETCHES = 16
 
 
-def broken_rules(controls: Sequence[Control], is_cayman: bool) -> Iterator[Hazard]:
+def broken_rules(controls: Sequence[Control], is_cayman: bool) -> Iterator[Violation]:
     clauses = [control for control in controls if isinstance(control, AluClause)]
     yield from _strays(controls)
     yield from _queue(clauses)
@@ -39,8 +39,8 @@ def broken_rules(controls: Sequence[Control], is_cayman: bool) -> Iterator[Hazar
             yield from _dependent_fetches(control)
 
 
-def _broken(rule: str, detail: str, *culprits: Located, verified: bool = True) -> Hazard:
-    return hazard(Kind.CLAUSE, rule, detail, *culprits, verified=verified)
+def _broken(rule: str, detail: str, *culprits: Located, verified: bool = True) -> Violation:
+    return violation(Kind.CLAUSE, rule, detail, *culprits, verified=verified)
 
 
 def _members(clause: AluClause) -> list[Alu]:
@@ -51,7 +51,7 @@ def _reads(member: Alu, place: Place) -> bool:
     return any(source.place is place for source in member.form.sources)
 
 
-def _strays(controls: Sequence[Control]) -> Iterator[Hazard]:
+def _strays(controls: Sequence[Control]) -> Iterator[Violation]:
     for before, control in zip([None, *controls], controls, strict=False):
         if isinstance(control, Alu):
             detail = f"{control} is in no ALU clause" + (f": it follows {before}" if before else "")
@@ -60,7 +60,7 @@ def _strays(controls: Sequence[Control]) -> Iterator[Hazard]:
 
 def _size(
     clause: AluClause | FetchClause, limit: int, members: Sequence[Located], literal_slots: int = 0
-) -> Iterator[Hazard]:
+) -> Iterator[Violation]:
     if clause.slots != (listed := len(members) + literal_slots):
         yield _broken(
             "clause-count", f"{clause} runs {clause.slots} slots, but its clause has {listed}", clause
@@ -70,7 +70,7 @@ def _size(
         yield _broken("clause-too-long", detail, clause, members[-1])
 
 
-def _queue(clauses: Sequence[AluClause]) -> Iterator[Hazard]:
+def _queue(clauses: Sequence[AluClause]) -> Iterator[Violation]:
     for number, clause in enumerate(clauses):
         waiting: deque[Alu] = deque()
         for group in clause.groups:
@@ -89,7 +89,7 @@ def _queue(clauses: Sequence[AluClause]) -> Iterator[Hazard]:
             yield _stranded(waiting[0], clause, clauses[number + 1 :])
 
 
-def _stranded(push: Alu, clause: AluClause, later: Sequence[AluClause]) -> Hazard:
+def _stranded(push: Alu, clause: AluClause, later: Sequence[AluClause]) -> Violation:
     for member in (member for following in later for member in _members(following)):
         if _reads(member, Place.QUEUE):
             detail = f"{member} pops what {push} pushed, but the LDS queue does not survive its clause"
@@ -100,7 +100,7 @@ def _stranded(push: Alu, clause: AluClause, later: Sequence[AluClause]) -> Hazar
     return _broken("queue-not-empty", detail, push, clause)
 
 
-def _clause_local_state(clauses: Sequence[AluClause]) -> Iterator[Hazard]:
+def _clause_local_state(clauses: Sequence[AluClause]) -> Iterator[Violation]:
     """AR.x and the predicate bit must be set by an earlier group of the clause that uses them."""
     address: Located | None = None
     predicate: Located | None = None
@@ -124,7 +124,7 @@ def _clause_local_state(clauses: Sequence[AluClause]) -> Iterator[Hazard]:
 
 def _unset(
     rule: str, state: str, user: Alu, setter: Located | None, clause: AluClause, *, verified: bool
-) -> Hazard:
+) -> Violation:
     if setter is None:
         detail = f"{user} uses {state}, which no earlier group sets in the clause of {clause}"
     else:
@@ -132,7 +132,7 @@ def _unset(
     return _broken(rule, detail, user, setter or clause, verified=verified)
 
 
-def _slots(group: Group, is_cayman: bool) -> Iterator[Hazard]:
+def _slots(group: Group, is_cayman: bool) -> Iterator[Violation]:
     first, last = group.members[0], group.members[-1]
     if not last.form.ends_group:
         yield _broken("group-across-clauses", f"the clause ends inside the group of {last}", last)
@@ -142,7 +142,7 @@ def _slots(group: Group, is_cayman: bool) -> Iterator[Hazard]:
             yield _broken("group-slots", f"{member} and {other} do not fit in one group", member, other)
 
 
-def _operands(clause: AluClause, previous: Group, group: Group) -> Iterator[Hazard]:
+def _operands(clause: AluClause, previous: Group, group: Group) -> Iterator[Violation]:
     for member in group.members:
         for source in member.form.sources:
             if source.place is Place.PREVIOUS:
@@ -160,7 +160,7 @@ def _operands(clause: AluClause, previous: Group, group: Group) -> Iterator[Haza
                     yield _broken("constant-not-locked", detail, member, clause)
 
 
-def _dependent_fetches(clause: FetchClause) -> Iterator[Hazard]:
+def _dependent_fetches(clause: FetchClause) -> Iterator[Violation]:
     for number, fetch in enumerate(clause.fetches):
         for earlier in clause.fetches[:number]:
             if fetch.address in earlier.destination:

@@ -8,11 +8,11 @@ import numpy as np
 
 from kernel.errors import Unsupported
 from simulator.memory import MAX_LOGGED_LANES, Access, Bytes, Indices, Mask, Memory
-from simulator.r600.hazards import Broken, Located, hazard
+from simulator.r600.hazards import Broken, Located, violation
 from simulator.r600.lanes import Lanes
 from simulator.r600.opcodes import EXCHANGE, Operation, Words
 from simulator.races import Conflict, Races, by_group, find_races
-from simulator.runs import Hazard, Kind, Scramble, Suspect
+from simulator.runs import Kind, Scramble, Suspect, Violation
 from simulator.scramble import Scrambler
 
 
@@ -127,7 +127,7 @@ class Bus:
                 region.memory.store(written, as_bytes(values[cell])[rows, columns, None])
         return replaced
 
-    def doubt(self, by: Located, cause: Hazard, data: Bytes, rows: Mask) -> Bytes:
+    def doubt(self, by: Located, cause: Violation, data: Bytes, rows: Mask) -> Bytes:
         """Notes that some lanes read what no memory holds."""
         key = self._keys[self._next_serial(by)]
         self.suspects.append(Suspect(cause, key, np.broadcast_to(rows[:, None], data.shape)))
@@ -141,14 +141,14 @@ class Bus:
         self._report(memory, races, "group", "nothing orders two workgroups")
 
     def _report(self, memory: Memory, races: Races, agent: str, reason: str) -> None:
-        def race(conflict: Conflict, verb: str) -> Hazard:
+        def race(conflict: Conflict, verb: str) -> Violation:
             first, second = self._issuers[conflict.access.serial], self._issuers[conflict.write.serial]
             detail = (
                 f"{first} in {self._lanes.name(conflict.item)} {verb} byte {conflict.offset % memory.size} "
                 f"of {memory.name}, which {second} writes in {self._lanes.name(conflict.writing_item)}: "
                 f"another {agent}, and {reason}"
             )
-            return hazard(Kind.RACE, f"{verb[:-1]}-write-race", detail, first, second)
+            return violation(Kind.RACE, f"{verb[:-1]}-write-race", detail, first, second)
 
         if races.write:
             raise Broken(race(races.write, "writes"))
@@ -181,7 +181,7 @@ class Bus:
                 f"{by} in {self._lanes.name(int(access.items[row]))} reads byte "
                 f"{(access.offsets[row] + column) % memory.size} of {memory.name}, which nothing has written"
             )
-            cause = hazard(Kind.BAD_ACCESS, "unwritten-read", detail, by)
+            cause = violation(Kind.BAD_ACCESS, "unwritten-read", detail, by)
             self.suspects.append(Suspect(cause, key, unwritten))
         data = memory.load(access) if logged else memory.bytes.gather(access.offsets, access.size)
         return self._scrambler.apply(key, data)
@@ -200,15 +200,17 @@ class Bus:
         row = rows.argmax()
         return f"{by} in {self._lanes.name(int(lanes[row]))} accesses address {addresses[row]:#x}"
 
-    def _outside(self, by: Located, space: Space, lanes: Indices, addresses: Indices, rows: Mask) -> Hazard:
+    def _outside(
+        self, by: Located, space: Space, lanes: Indices, addresses: Indices, rows: Mask
+    ) -> Violation:
         detail = f"{self._reaching(by, lanes, addresses, rows)}, outside {space.name}"
         # No manual at hand says that a global atomic takes a dword index.
         verified = not by.opcode.startswith("MEM_RAT ATOMIC")
-        return hazard(Kind.BAD_ACCESS, space.rule, detail, by, verified=verified)
+        return violation(Kind.BAD_ACCESS, space.rule, detail, by, verified=verified)
 
-    def _misalignment(self, by: Located, lanes: Indices, addresses: Indices, rows: Mask) -> Hazard:
+    def _misalignment(self, by: Located, lanes: Indices, addresses: Indices, rows: Mask) -> Violation:
         detail = f"{self._reaching(by, lanes, addresses, rows)}, which is misaligned"
-        return hazard(Kind.BAD_ACCESS, "misaligned", detail, by, verified=False)
+        return violation(Kind.BAD_ACCESS, "misaligned", detail, by, verified=False)
 
 
 def _misaligned(addresses: Indices, size: int) -> Mask:

@@ -7,11 +7,11 @@ from farm.store.records import CompilerRecord, Settings
 from farm.store.writing import record_campaign
 from oracle.verdicts import Failure, Verdict
 from simulator.runs import Kind
-from workers.messages import BatchResult, Equipment, FailingCase, Plan, Setup, Tally
-from workers.triage.records import Bug, Triaged
+from triage.records import Bug, Triaged
+from workers.messages import BatchResult, FailingCase, Fingerprint, Plan, Setup, Tally
 
 SETUP = Setup(("embedded",))
-PLAN = Plan("campaign", Equipment.here(SETUP, ("identity",)), 1, {}, ("gfx900",))
+PLAN = Plan("campaign", Fingerprint.here(SETUP, ("identity",)), 1, {}, ("gfx900",))
 SETTINGS = Settings(
     PLAN, SETUP, (CompilerRecord("embedded", "22", "identity", False, ("gfx900",)),), "default", 0
 )

@@ -10,7 +10,7 @@ from farm.cli import exit_code
 from farm.store.reading import read_campaign
 from optimizer.conda import conda_prefix
 from tests.farm.processes import PASSWORD, Processes, RedisServer, free_port, wait_for
-from workers.celery_farm.broker import BATCH_TASK, REPLIES, Broker, queue_for
+from workers.broker.connection import BATCH_TASK, REPLIES, Broker, queue_for
 
 CAMPAIGN = ("--seed", 1, "--mcpu", "gfx900", "--build", "O0", "--profile", "wrap", "--cases", 8)
 
@@ -65,7 +65,7 @@ def test_a_campaign_waits_for_a_fit_worker_and_survives_rubbish(server, tmp_path
         assert "another campaign is using the broker" in capsys.readouterr().err
 
         with read_campaign(folder) as campaign:
-            queue = queue_for(campaign.settings.plan.equipment)
+            queue = queue_for(campaign.settings.plan.fingerprint)
         server.client.xadd(REPLIES, {"reply": b"\xff{"})
         server.client.xadd(REPLIES, {"reply": '{"type": "BatchResult"}'})
         server.client.lpush(queue, "not a message", '{"body": 1}')

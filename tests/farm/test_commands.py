@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from farm.campaign.planning import set_limits
 from farm.options import parse_duration
-from farm.planning import set_limits
 from farm.store.reading import read_campaign
 from farm.store.records import Progress
 from optimizer.conda import conda_prefix

@@ -6,14 +6,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from farm.coordinator import Coordinator
-from farm.planning import set_limits
+from farm.campaign.coordinator import Coordinator
+from farm.campaign.planning import set_limits
 from farm.store.records import UNTRIAGED, State
 from oracle.verdicts import Verdict
 from simulator.runs import Kind
 from tests.farm.campaigns import PLAN, failing, new_campaign, result_of, triaged
+from triage.records import Repeat
 from workers.messages import Batch, Explanation, Lost, TriageResult
-from workers.triage.records import Repeat
 
 
 class Scripted:
@@ -60,7 +60,7 @@ class Scripted:
 @pytest.fixture
 def store(tmp_path, monkeypatch):
     # Scripted time passes much faster than the clock by which the coordinator paces its looks at the queue.
-    monkeypatch.setattr("farm.coordinator._TRIAGE_PAUSE_FACTOR", 0)
+    monkeypatch.setattr("farm.campaign.coordinator._TRIAGE_PAUSE_FACTOR", 0)
     with new_campaign(tmp_path) as store:
         yield store
 
@@ -155,7 +155,7 @@ def test_time_ends_a_run_but_waits_for_the_first_reproducer(
     store, monkeypatch, triage_seconds, findings, ends_by
 ):
     now = 0
-    monkeypatch.setattr("farm.coordinator.time", SimpleNamespace(monotonic=lambda: now))
+    monkeypatch.setattr("farm.campaign.coordinator.time", SimpleNamespace(monotonic=lambda: now))
 
     class Slow(Scripted):
         """Each look takes a second, and the only failure comes just before the time is up."""

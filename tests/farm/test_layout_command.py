@@ -3,8 +3,8 @@ import json
 import pytest
 
 from farm.cli import exit_code
+from tests.checker.kernels import FRAMES
 from tests.optimizer.samples import KNOWN_BUGS, TOO_MUCH_LDS, kernel
-from tests.workers.kernels import FRAMES
 
 
 def test_each_frame_is_drawn_with_addresses_sizes_and_padding(capsys):

@@ -10,8 +10,8 @@ from farm.store.writing import MAX_REASONS, record_campaign
 from kernel.errors import UsageError
 from oracle.verdicts import Verdict
 from tests.farm.campaigns import failing, new_campaign, result_of, triaged
+from triage.records import Repeat
 from workers.messages import Explanation, Unjudged
-from workers.triage.records import Repeat
 
 
 @pytest.fixture

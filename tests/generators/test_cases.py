@@ -9,9 +9,9 @@ from statistics import median
 import pytest
 from msgspec.structs import replace
 
-from generators import statements
 from generators.cases import begin, generate
 from generators.policy import built_in_profiles, load_profile
+from generators.shapes import table as statements
 from kernel.targets import target_named
 
 GFX900 = target_named("gfx900")

@@ -3,7 +3,7 @@ import pytest
 
 from generators.cases import generate
 from generators.policy import Profile, built_in_profiles, general_policy, load_profile
-from generators.statements import STATEMENTS
+from generators.shapes.table import STATEMENTS
 from kernel.errors import UsageError
 from kernel.targets import target_named
 

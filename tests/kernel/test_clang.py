@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from checker.examine import examine
 from kernel.case import read_case
 from kernel.errors import InvalidCase, Unsupported
 from kernel.targets import GCN_FAMILIES
@@ -13,7 +14,6 @@ from optimizer.compilers import open_compiler
 from oracle.verdicts import Verdict
 from tests.kernel.sources import CASES, SOURCES, clang_ir
 from tests.simulator.reference.running import run
-from workers.examine import examine
 
 compiler = cache(lambda: open_compiler("llvm:22"))
 

@@ -1,18 +1,18 @@
 import os
 from contextlib import closing
 
-from farm.planning import Request, new_settings
+from farm.campaign.planning import Request, new_settings
 from tests.farm.processes import children_of
 from workers import pool
-from workers.bench import open_bench
 from workers.messages import Batch
+from workers.toolchain import open_toolchain
 
 
 def test_a_child_makes_way_for_a_fresh_one_and_no_task_is_lost(monkeypatch):
     monkeypatch.setattr(pool, "TASKS_PER_CHILD", 2)
     request = Request(compilers=["embedded"], mcpus=["gfx900"], builds=["O2"], seed=1)
-    with open_bench(request.setup()) as bench:
-        plan = new_settings(request, bench).plan
+    with open_toolchain(request.setup()) as toolchain:
+        plan = new_settings(request, toolchain).plan
     others = set(children_of(os.getpid()))
     working = []
     with closing(pool.Children(request.setup())) as children:

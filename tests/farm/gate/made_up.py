@@ -11,7 +11,7 @@ from farm.store.writing import record_campaign
 from optimizer.compilers import open_compiler
 from oracle.verdicts import Verdict
 from tests.farm.campaigns import PLAN, SETTINGS, SETUP
-from workers.messages import BatchResult, Equipment, Tally
+from workers.messages import BatchResult, Fingerprint, Tally
 
 EXERCISED = {"merge:read2": 50, "reordering": 50}
 
@@ -20,8 +20,8 @@ EXERCISED = {"merge:read2": 50, "reordering": 50}
 def campaign(passing=1000, *, others=(), evidence=EXERCISED, failing=(), ended=True, identity=None, by=None):
     with closing(open_compiler("embedded")) as compiler:
         identity = identity or compiler.identity
-    equipment = Equipment.here(SETUP, (identity,))
-    plan = replace(PLAN, equipment=replace(equipment, ldsfarm=by or equipment.ldsfarm))
+    fingerprint = Fingerprint.here(SETUP, (identity,))
+    plan = replace(PLAN, fingerprint=replace(fingerprint, ldsfarm=by or fingerprint.ldsfarm))
     compilers = (replace(SETTINGS.compilers[0], identity=identity),)
     files.create(Path("campaign"), replace(SETTINGS, plan=plan, compilers=compilers))
     verdicts = {Verdict.PASS: passing, Verdict.FINDING: len(failing), **dict(others)}

@@ -12,8 +12,8 @@ from farm.store.writing import finding_id
 from oracle.verdicts import Verdict
 from tests.farm.campaigns import failing, triaged
 from tests.farm.gate.made_up import campaign, gate, make_campaign, waive
+from triage.records import Repeat
 from workers.messages import Explanation
-from workers.triage.records import Repeat
 
 DATABASE = Path("campaign/campaign.sqlite")
 KNOWN = finding_id("known")

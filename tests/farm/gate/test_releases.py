@@ -4,6 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
+from checker.examine import examine
+from checker.same_failure import fails_alike
 from farm.store.reading import read_campaign
 from farm.store.records import State
 from farm.store.writing import record_campaign
@@ -11,9 +13,7 @@ from optimizer.compilers import open_compiler
 from optimizer.conda import conda_prefix
 from tests.farm.gate.made_up import gate, make_campaign, waive
 from tests.farm.test_commands import CORRECT, MISCOMPILED
-from workers.alike import fails_alike
-from workers.examine import examine
-from workers.triage.replay import build_for
+from triage.replay import build_for
 
 NARROW = ("--profile", Path(__file__).with_name("overlap.toml"), "--mcpu", "gfx90a", "--build", "O2")
 FEW = ("--min-cases", 1)

@@ -15,7 +15,7 @@ from oracle.layout.frames import Frame, Slot
 from tests.farm.campaigns import failing, triaged
 from tests.farm.gate.made_up import campaign, waive
 from tests.farm.processes import PASSWORD, Processes, RedisServer, wait_for
-from workers.dossier.records import Dossier, Line, Row
+from triage.details.records import FindingDetails, Line, Row
 from workers.messages import Explanation, Presence
 
 HOSTILE = "</pre></script><img src=x onerror=\"document.title='run'\"> & more"
@@ -51,10 +51,10 @@ def open_report(page):
 def make_findings():
     frame = Frame("@k", 100, (Slot(HOSTILE, 0, 25, 4), Slot("@b", 50, 50, 4)))
     rows = (Row(Line(1, HOSTILE), Line(1, HOSTILE, culprit=True)), Row())
-    dossier = Dossier(("llc", HOSTILE), around_pass=rows, assembly=rows, frames=(frame,))
+    details = FindingDetails(("llc", HOSTILE), around_pass=rows, assembly=rows, frames=(frame,))
     with campaign(failing=[failing(1), failing(2)]) as store:
         hostile = replace(triaged(HOSTILE), reproducer=HOSTILE, symptom=HOSTILE)
-        store.explain(Explanation(failing(1), triaged=hostile, dossier=dossier))
+        store.explain(Explanation(failing(1), triaged=hostile, details=details))
         store.explain(Explanation(failing(2), triaged=triaged("tame")))
         store.see_worker(Presence(HOSTILE, 1, HOSTILE), anew=True)
 

@@ -4,15 +4,15 @@ from random import Random
 
 import pytest
 
+from checker.examine import examine
 from kernel.case import read_case
 from kernel.ir.layout import GCN_LAYOUT
 from kernel.ir.lds import LdsVariable
 from optimizer.faults.wrapper import Wrapped
 from optimizer.model.lds_layout import LayoutFault, lower_lds, pack
 from oracle.verdicts import Verdict
+from tests.checker.kernels import FRAMES
 from tests.optimizer.samples import after_build
-from tests.workers.kernels import FRAMES
-from workers.examine import examine
 
 
 def judgement_with(fault):

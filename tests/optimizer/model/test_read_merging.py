@@ -2,13 +2,13 @@ import re
 
 import pytest
 
+from checker.prepared import prepare
 from kernel.ir.layout import GCN_LAYOUT
 from kernel.ir.reader import read_module
 from kernel.ir.writer import write_module
 from kernel.targets import target_named
 from optimizer.model.read_merging import MergeFault, merge_reads
-from tests.workers.kernels import BARRIER, DEPTH, gemm, with_row
-from workers.subject import prepare
+from tests.checker.kernels import BARRIER, DEPTH, gemm, with_row
 
 
 def two_reads(between, second="%p6"):
@@ -26,8 +26,8 @@ def merged(text, fault=None):
 
 
 def output(text):
-    [trial] = prepare(text, target_named("gfx900"), None).trials
-    return trial.expectation.buffers["%out"].contents.tobytes()
+    [expected_run] = prepare(text, target_named("gfx900"), None).expected_runs
+    return expected_run.expectation.buffers["%out"].contents.tobytes()
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ class Bench:
 
     @property
     def words(self):
-        assert self.run.hazard is None
+        assert self.run.violation is None
         return self.run.memories["%out"].contents.view(np.uint32)[0]
 
     def failure(self):

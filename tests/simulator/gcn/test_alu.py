@@ -159,7 +159,7 @@ def modelled(row):
 def test_instruction_does_what_the_manual_says(row):
     chips = chips_for(row)
     assert chips, "no chip has this instruction"
-    assert [story for chip in chips for story in disagreements(row, chip)][:4] == []
+    assert [message for chip in chips for message in disagreements(row, chip)][:4] == []
 
 
 def test_every_modelled_opcode_has_a_test():

@@ -4,12 +4,12 @@ import itertools
 
 import pytest
 
+from checker.examine import examine
 from kernel.targets import target_named
 from optimizer.builds import pair_for_flags
 from optimizer.compilers import open_compiler
 from oracle.verdicts import Verdict
 from tests.simulator.gcn.manual.kinds import kind_named
-from workers.examine import examine
 
 KERNEL = """; workgroup: 64
 ; grid: 64

@@ -57,9 +57,9 @@ def run(text, *, items=1, groups=1, words=(), mcpu="redwood", step_limit=10_000,
 
 
 def output(result, count):
-    assert result.hazard is None, result.hazard.detail
+    assert result.violation is None, result.violation.detail
     return result.memories["%out"].contents.view(np.uint32)[0, :count].tolist()
 
 
-def blamed(result, hazard=None):
-    return [result.opcode_at[line] for line in (hazard or result.hazard).lines]
+def blamed(result, violation=None):
+    return [result.opcode_at[line] for line in (violation or result.violation).lines]

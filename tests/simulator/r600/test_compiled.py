@@ -4,11 +4,11 @@ from functools import cache
 
 import pytest
 
+from checker.examine import examine
 from kernel.targets import R600_FAMILIES
 from optimizer.builds import pair_for_flags
 from optimizer.compilers import open_compiler
 from oracle.verdicts import Verdict
-from workers.examine import examine
 
 release = cache(open_compiler)
 

@@ -40,20 +40,20 @@ UNVERIFIED = {"queue-predicate", "predicate-across-clauses", "previous-result", 
 @pytest.mark.parametrize(("rule", "code", "opcodes"), BROKEN)
 def test_a_broken_rule_names_its_instructions(rule, code, opcodes):
     result = run(listing(*code, lds=4))
-    assert (result.hazard.kind, result.hazard.rule, blamed(result)) == (Kind.CLAUSE, rule, opcodes)
-    assert all(f"(line {line})" in result.hazard.detail for line in result.hazard.lines)
-    assert ("unverified" in result.hazard.detail) == (rule in UNVERIFIED)
+    assert (result.violation.kind, result.violation.rule, blamed(result)) == (Kind.CLAUSE, rule, opcodes)
+    assert all(f"(line {line})" in result.violation.detail for line in result.violation.lines)
+    assert ("unverified" in result.violation.detail) == (rule in UNVERIFIED)
 
 
 def test_full_clauses_break_no_rule():
     code = alu(PUSH, MOVA, *[FILLER] * 124, INDEXED, POP), tex(*[FETCH] * 16)
-    assert run(listing(*code, lds=4)).hazard is None
+    assert run(listing(*code, lds=4)).violation is None
 
 
 def test_cayman_has_no_fifth_slot():
     text = listing(alu("MOV T2.X, 1,", FILLER))
-    assert run(text, mcpu="cypress").hazard is None
-    assert run(text, mcpu="cayman").hazard.rule == "group-slots"
+    assert run(text, mcpu="cypress").violation is None
+    assert run(text, mcpu="cayman").violation.rule == "group-slots"
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,45 @@
+"""Prints what one work-item executes, in the IR and in each build, with values."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from checker.prepared import ExpectedRun
+from kernel.case import read_case
+from kernel.errors import InvalidCase, Unsupported, UsageError
+from kernel.inputs import dispatches
+from kernel.launch import Launch
+from optimizer.builds import Build
+from optimizer.compile import compile_one
+from optimizer.results import Assembly
+from simulator.runs import Trace
+
+_INSTRUCTION_WIDTH = 72
+
+
+def trace_case(
+    text: str, builds: Sequence[Build], overrides: Launch | None, work_item: int, emit: Callable[[str], None]
+) -> None:
+    """Ends quietly where the case cannot go on; its verdict says why."""
+
+    def trace_of(title: str, source: str) -> Trace:
+        lines = [" ".join(line.partition(";")[0].split()) for line in source.split("\n")]
+        emit(f"== {title}")
+        return Trace(
+            work_item,
+            lambda line, values: emit(f"{line:5} {lines[line - 1]:{_INSTRUCTION_WIDTH}} {values}".rstrip()),
+        )
+
+    target = builds[0].target
+    with suppress(InvalidCase, Unsupported):
+        case = read_case(text, overrides)
+        for dispatch in dispatches(case, target):
+            count = dispatch.group_size * dispatch.group_count
+            if work_item >= count:
+                raise UsageError(f"there is no work-item {work_item}; choose one below {count}")
+            title = f"{dispatch.kernel}, work-item {work_item}, input 0"
+            expected_run = ExpectedRun.of(case, dispatch, target, trace_of(f"{title}, reference", case.text))
+            for build in builds:
+                if isinstance(compiled := compile_one(build, case.text), Assembly):
+                    expected_run.run(
+                        compiled.text, target, trace=trace_of(f"{title}, {build.label}", compiled.text)
+                    )

@@ -1,0 +1,1 @@
+"""Planning a campaign, and handing out its batches and its triage."""

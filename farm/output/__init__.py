@@ -1,0 +1,1 @@
+"""Campaigns, findings and verdicts as text, JSON and files."""

@@ -1,0 +1,140 @@
+"""A reproducer as a folder that is ready for LLVM's tracker."""
+
+import re
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from checker.prepared import ExpectedRun, prepare
+from farm.output.markup import code_block, code_span, markdown_text, shell_line
+from farm.output.terminal import unified, value_table
+from kernel.case import read_header
+from kernel.dispatch import ValueArgument
+from kernel.errors import InvalidCase, Unsupported
+from kernel.targets import target_named
+from triage.details.records import FindingDetails
+from triage.reproducer import Claim, without_header
+
+TEST = "reproducer.ll"
+SCRIPT = "interesting.sh"
+
+_SCRIPT = """\
+#!/bin/sh
+# Use as: llvm-reduce --test=interesting.sh reproducer.ll
+# A file is interesting if it is free of undefined behaviour and still shows the same bug.
+# Set LDSFARM_COMPILER to reduce with another compiler.
+found_on={compiler}
+ldsfarm=$(command -v ldsfarm) || ldsfarm={program}
+candidate=$(mktemp) || exit 2
+trap 'rm -f "$candidate"' EXIT
+# llvm-reduce drops the comments that say how to launch the kernel, and which bug it shows.
+printf '%s\\n' {header} | cat - "$1" >"$candidate" || exit 2
+"$ldsfarm" repro "$candidate" --compiler "${{LDSFARM_COMPILER:-$found_on}}" >/dev/null
+test $? -eq 1
+"""
+
+
+def exported_files(text: str, claim: Claim, details: FindingDetails, compiler: str) -> dict[str, bytes]:
+    """By path within the folder."""
+    header = {key: value for key, value in read_header(text).items() if key != "run"}
+    expected_runs: list[ExpectedRun] = []
+    with suppress(InvalidCase, Unsupported):
+        expected_runs = prepare(text, target_named(header["mcpu"]), None).expected_runs
+    comments = [f"; {key}: {value}".rstrip() for key, value in header.items()]
+    test = _lit_test(comments, without_header(text), details)
+    script = _SCRIPT.format(
+        compiler=shlex.quote(compiler),
+        program=shlex.quote(str(Path(sys.executable).with_name("ldsfarm"))),
+        header=" \\\n    ".join(map(shlex.quote, comments)),
+    )
+    issue = "\n\n".join(_issue(test, claim, details, header["mcpu"], expected_runs)) + "\n"
+    texts = {TEST: test, "issue.md": issue, SCRIPT: script}
+    return {name: text.encode() for name, text in texts.items()} | dict(_buffers(expected_runs))
+
+
+def _lit_test(comments: list[str], body: str, details: FindingDetails) -> str:
+    """The RUN line takes the place of the blank one, so lines that the symptom names keep their numbers."""
+    run = f"; RUN: {shell_line(details.command, '%s')} | FileCheck %s"
+    body = re.sub(r"(?m)^; CHECK-LABEL: .*\n", "", body).rstrip()
+    labels = [
+        f"; CHECK-LABEL: {name}:" for name in re.findall(r"(?m)^define .*amdgpu_kernel .*?@(\w+)\(", body)
+    ]
+    return "\n".join([run, *comments, body, "", *labels[:1], ""])
+
+
+def _buffers(expected_runs: list[ExpectedRun]) -> Iterator[tuple[str, bytes]]:
+    for expected_run in expected_runs:
+        prefix = f"{expected_run.dispatch.kernel}." if expected_runs[1:] else ""
+        sides = {
+            "inputs": {buffer.name: buffer.contents for buffer in expected_run.dispatch.buffers},
+            "expected": {name: each.contents for name, each in expected_run.expectation.buffers.items()},
+        }
+        for side, buffers in sides.items():
+            for name, contents in buffers.items():
+                stem = re.sub(r"[^\w.-]", "_", prefix + name.removeprefix("%"))[:100]
+                for which, row in enumerate(contents):
+                    yield f"{side}/{stem}.{which}.bin", row.tobytes()
+
+
+def _issue(
+    test: str, claim: Claim, details: FindingDetails, mcpu: str, expected_runs: list[ExpectedRun]
+) -> Iterator[str]:
+    yield f"# [AMDGPU] {markdown_text(claim.signature)}"
+    yield f"{markdown_text(claim.compiler)} fails on this kernel for {mcpu} ({claim.kind}):"
+    yield code_block(claim.symptom)
+    yield code_block(shell_line(details.command, TEST), "sh")
+    yield code_block(test, "llvm")
+    if claim.blamed_pass:
+        yield (
+            f"By `-opt-bisect-limit`, the first pass that the bug needs is {code_span(claim.blamed_pass)}. "
+            "It may only enable a later one."
+        )
+    else:
+        yield "It also fails with `-opt-bisect-limit=0`."
+    if details.before_verdict == "pass":
+        yield "With merging and reordering switched off, the code is right:"
+        yield code_block(shell_line(details.before_command, TEST), "sh")
+    if details.words:
+        yield from ("## Expected and actual values", code_block("\n".join(value_table(details))))
+    if any(row.changed for row in details.around_pass):
+        yield f"## What the first run of {markdown_text(claim.blamed_pass or '')} does"
+        yield code_block("\n".join(unified(details.around_pass)), "diff")
+    if any(row.right for row in details.assembly):
+        lines = [
+            row.right.text + f"  ; <-- line {row.right.number}" * row.right.culprit
+            if row.right
+            else "  ; ..."
+            for row in details.assembly
+            if row.right or not row.left
+        ]
+        yield from ("## Assembly", code_block("\n".join(lines), "asm"))
+        yield from ("## Launch", *map(_launch, expected_runs))
+        yield (
+            "`inputs/NAME.N.bin` is a buffer before the launch with input N, and `expected/NAME.N.bin` is "
+            "what the IR leaves in it. The assembly was simulated by ldsfarm, and not run on a GPU."
+        )
+
+
+def _launch(expected_run: ExpectedRun) -> str:
+    dispatch = expected_run.dispatch
+    arguments = []
+    for argument in dispatch.arguments:
+        if not isinstance(argument, ValueArgument):
+            arguments.append(f"{argument.size} bytes of LDS")
+            continue
+        value = int.from_bytes(argument.data, "little")
+        inside = (each for each in dispatch.buffers if 0 <= value - each.address < each.contents.shape[1])
+        if buffer := next(inside, None):
+            arguments.append(
+                code_span(buffer.name + f" + {value - buffer.address}" * (value > buffer.address))
+            )
+        else:
+            arguments.append(f"`{value:#x}`")
+    grid, group = ("x".join(map(str, extent)) for extent in (dispatch.grid, dispatch.workgroup))
+    dynamic = f", {dispatch.dynamic_lds} bytes of dynamic LDS" if dispatch.dynamic_lds else ""
+    return (
+        f"{code_span(dispatch.kernel)}: {grid} workgroups of {group} work-items{dynamic}. "
+        f"Arguments: {', '.join(arguments) or 'none'}."
+    )

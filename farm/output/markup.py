@@ -1,0 +1,39 @@
+"""Text from users and compilers, made safe for where it goes."""
+
+import re
+import shlex
+from collections.abc import Sequence
+
+from triage.records import FILE
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """Without what a terminal would obey, or XML refuse."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def code_span(text: str) -> str:
+    line = " ".join(printable(text).split())
+    fence = _fence(line, 1)
+    return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"
+
+
+def code_block(text: str, language: str = "") -> str:
+    fence = _fence(text, 3)
+    return f"{fence}{language}\n{printable(text).rstrip()}\n{fence}"
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&~#!$@])", r"\\\1", " ".join(printable(text).split()))
+
+
+def shell_line(command: Sequence[str], file: str) -> str:
+    """A dossier's or a replay's command. `file` is quoted already."""
+    spelt = {FILE: file, "|": "|"}
+    return " ".join(spelt.get(word) or shlex.quote(word) for word in command)

@@ -1,0 +1,43 @@
+"""Barriers, and the change of rules that each one allows."""
+
+from generators.builder.addressing import pick_permutation
+from generators.builder.body import Body
+from generators.builder.memory import Permutation, Phase, Region, Rule, Sharing
+
+_COMMUTATIVE = ("add", "xor", "or", "and", "umax", "umin", "max", "min", "sub")
+
+
+def pick_combination(body: Body) -> Rule:
+    return Rule(Sharing.COMBINE, operation=body.pick.one_of(_COMMUTATIVE))
+
+
+def pick_rule(body: Body, region: Region) -> Rule:
+    sharing = body.unit.choose("sharing")
+    if sharing == "combined":
+        return pick_combination(body)
+    if sharing == "own_rows" and region.stride:
+        return Rule(Sharing.ROWS, pick_permutation(body) if body.maybe("other_row") else Permutation())
+    return Rule(Sharing.LEADER if sharing == "leader_only" else Sharing.READ)
+
+
+def pick_phase(body: Body) -> Phase:
+    rules = {
+        region: pick_rule(body, region) if region.changes_hands else rule
+        for region, rule in body.phase.rules.items()
+    }
+    return Phase(rules)
+
+
+def synchronise(body: Body, phase: Phase) -> None:
+    if body.unit.target.is_r600:
+        body.intrinsic("void", "r600.group.barrier")
+    else:
+        body.do('fence syncscope("workgroup") release')
+        body.intrinsic("void", "amdgcn.s.barrier")
+        body.do('fence syncscope("workgroup") acquire')
+    body.phase = phase
+
+
+def barrier(body: Body) -> None:
+    if body.context.together:
+        synchronise(body, pick_phase(body))

@@ -1,0 +1,42 @@
+"""Getting values to the output: each into bytes of its own, or else into a checksum."""
+
+from msgspec.structs import replace
+
+from generators.builder.addressing import moved, natural_alignment
+from generators.builder.body import Body
+from generators.builder.values import I32, Value, integer
+
+
+def deliver(body: Body, value: Value) -> None:
+    """In a loop only the checksum will do, as a store would keep just the last round's value."""
+    results, size = body.results, value.type.size
+    if not body.maybe("checksum") and results and not body.context.looping:
+        padding = -results.start % natural_alignment(value.type)
+        if padding + size <= results.room:
+            offset = results.start + padding
+            align = min(16, results.alignment_at(offset))
+            body.do(f"store {value}, {moved(body, results, offset)}, align {align}")
+            body.results = replace(results, start=offset + size, room=results.room - padding - size)
+            return
+    if size % 4 == 0:
+        value = body.cast("bitcast", value, integer(32, size // 4))
+    elif size == 2:
+        value = body.cast("bitcast", value, integer(16))
+    for lane in range(value.type.lanes):
+        word = body.resize(body.extract(value, lane), I32)
+        if body.checksum != "0":
+            # An odd factor loses no bit, and tells values that have changed places.
+            word = body.binary("add", body.binary("mul", body.checksum_value(), 33), word)
+        body.checksum = word.name
+
+
+def deliver_owed(body: Body, since: int = 0) -> None:
+    """Delivers what is owed among the values that were offered at position `since` or later."""
+    newer = set(body.values[since:]) if since else set(body.owed)
+    for value in [value for value in body.owed if value in newer]:
+        deliver(body, body.take_over(value))
+
+
+def deliver_oldest(body: Body) -> None:
+    if body.owed:
+        deliver(body, body.owed.pop(0))

@@ -1,0 +1,46 @@
+"""A dossier crosses the network and is stored, so it holds only text and numbers."""
+
+from msgspec import Struct
+
+from oracle.layout.frames import Frame
+
+
+class Line(Struct, frozen=True, array_like=True):
+    number: int
+    text: str
+    culprit: bool = False
+
+
+class Row(Struct, frozen=True, array_like=True):
+    """Of two texts side by side. A row with neither line stands for lines left out."""
+
+    left: Line | None = None
+    right: Line | None = None
+
+    @property
+    def changed(self) -> bool:
+        return (self.left and self.left.text) != (self.right and self.right.text)
+
+
+class WrongWord(Struct, frozen=True):
+    buffer: str
+    input: int
+    offset: int
+    expected: str
+    """Four bytes in hex, in the order of memory."""
+    actual: str
+    stored_by: str
+
+
+class FindingDetails(Struct, frozen=True):
+    command: tuple[str, ...]
+    """With `triage.records.FILE` for the file, and `|` between programs."""
+    before_command: tuple[str, ...] = ()
+    before_verdict: str = ""
+    wrong_bytes: int = 0
+    words: tuple[WrongWord, ...] = ()
+    """The first few that are wrong."""
+    around_pass: tuple[Row, ...] = ()
+    """Empty if no pass is blamed, or llc cannot print what it does."""
+    assembly: tuple[Row, ...] = ()
+    frames: tuple[Frame, ...] = ()

@@ -1,0 +1,72 @@
+"""Making a failing text small while it stays defined and fails in the same way."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from kernel.case import with_header
+from kernel.ir.model import Module
+from kernel.ir.reader import read_module
+from kernel.ir.writer import write_module
+from optimizer.builds import Build
+from oracle.verdicts import Failure
+from simulator.runs import Kind
+from triage.blame import Blame
+from triage.predicate import StillFails, steps_of
+from triage.reducer.reducer import reduce_module, size_of
+
+Shrink: TypeAlias = Callable[[Callable[[str], bool], int], str]
+
+MAX_TESTS = 1500
+_MAX_TESTS_OF_A_HANG = 12
+"""Each of these may take the compiler's whole time limit."""
+_WORTH_SHRINKING = 60
+"""Hypothesis needs hundreds of calls to gain anything, so it gets only what the reducer leaves large."""
+_SHRINKER_CALLS = 200
+
+
+class Minimizer:
+    def __init__(
+        self, predicate: StillFails, build: Build, failure: Failure, needed_pass: str | None = None
+    ) -> None:
+        """With `needed_pass`, every step must still need that pass, which costs three more compiles."""
+        self._predicate, self._build, self._failure, self._needed_pass = (
+            predicate,
+            build,
+            failure,
+            needed_pass,
+        )
+        self._steps: int | None = None
+
+    def minimize(self, text: str, shrink: Shrink | None) -> str:
+        """Raises InvalidCase or Unsupported if the farm cannot read the text."""
+        self._steps = steps_of(text, self._build.target)
+        strict = with_header(text, {"strict": "yes"})
+        if self._steps and self._still_fails(strict):
+            # Otherwise an edit could leave poison in the output, where it would match anything.
+            text = strict
+        module = self._reduce(text)
+        if shrink and size_of(module) > _WORTH_SHRINKING and not self._is_slow():
+            module = min(module, self._reduce(shrink(self._still_fails, _SHRINKER_CALLS)), key=size_of)
+        smallest = write_module(module)
+        return smallest if self._predicate.failure(smallest, self._build) else text
+
+    def _is_slow(self) -> bool:
+        return self._predicate.only_compiles and self._failure.kind is Kind.HANG
+
+    def _reduce(self, text: str) -> Module:
+        tests = _MAX_TESTS_OF_A_HANG if self._is_slow() else MAX_TESTS
+        return reduce_module(read_module(text), lambda module: self._still_fails(write_module(module)), tests)
+
+    def _still_fails(self, text: str) -> bool:
+        # A crash has no other check by the reference, and a loop whose bound was edited may run for long.
+        needs_a_run = self._predicate.only_compiles or " = phi " in text
+        if needs_a_run and self._steps and not steps_of(text, self._build.target, 2 * self._steps + 100):
+            return False
+        failure = self._predicate.failure(text, self._build)
+        # Wrong code may turn into a wrong output, which is the plainest proof, but never back.
+        if not failure or failure.kind not in (self._failure.kind, Kind.WRONG_OUTPUT):
+            return False
+        if self._needed_pass and not Blame(self._predicate, text, self._build).needs(self._needed_pass):
+            return False
+        self._failure = failure
+        return True

@@ -1,0 +1,66 @@
+"""Asks whether a text still fails as the case did. Everything in triage that compiles asks through this."""
+
+from checker.examine import examine
+from kernel.case import read_case
+from kernel.errors import InvalidCase, Unsupported
+from kernel.inputs import dispatches
+from kernel.targets import Target
+from optimizer.builds import Build
+from optimizer.compile import compile_one
+from optimizer.results import Crash, Hang
+from oracle.signatures import category_of, is_compilers_own
+from oracle.verdicts import Failure
+from simulator.reference import STEP_LIMIT, run_reference
+from simulator.runs import Kind
+
+
+class StillFails:
+    def __init__(self, kind: Kind, rule: str) -> None:
+        self.category = category_of(kind, rule)
+        self.only_compiles = is_compilers_own(kind, rule)
+        self._seen: dict[tuple[str, Build], tuple[Failure | None, str]] = {}
+
+    def failure(self, text: str, build: Build) -> Failure | None:
+        return self._observe(text, build)[0]
+
+    def assembly(self, text: str, build: Build) -> str:
+        """Empty unless the text fails and has any."""
+        return self._observe(text, build)[1]
+
+    def _observe(self, text: str, build: Build) -> tuple[Failure | None, str]:
+        if (text, build) not in self._seen:
+            failures: tuple[Failure | None, ...]
+            if self.only_compiles:
+                failures, assembly = (compilers_own_failure(text, build),), ""
+            else:
+                examination = examine(text, [build])
+                failures, assembly = (
+                    examination.judgement.failures,
+                    examination.assemblies.get(build.label, ""),
+                )
+            same = [each for each in failures if each and category_of(each.kind, each.rule) == self.category]
+            self._seen[text, build] = (same[0], assembly) if same else (None, "")
+        return self._seen[text, build]
+
+
+def compilers_own_failure(text: str, build: Build) -> Failure | None:
+    """A crash or a hang, which needs no case that the reference can run."""
+    match compile_one(build, text):
+        case Crash(rule, detail):
+            return Failure(Kind.CRASH, build.label, detail, rule)
+        case Hang(detail):
+            return Failure(Kind.HANG, build.label, detail)
+    return None
+
+
+def steps_of(text: str, target: Target, limit: int = STEP_LIMIT) -> int | None:
+    """What the reference needs for the text; None if it cannot run it, or finds it undefined."""
+    try:
+        case = read_case(text)
+        strict = bool(case.launch.strict)
+        return sum(
+            run_reference(case.module, dispatch, target, strict=strict, step_limit=limit).steps
+            for dispatch in dispatches(case, target)
+        )
+    except (InvalidCase, Unsupported):
+        return None

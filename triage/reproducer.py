@@ -1,0 +1,82 @@
+"""The reproducer file: a case whose header, in comments, also says which bug it shows."""
+
+from dataclasses import dataclass
+
+from kernel.case import read_header, with_header
+from kernel.errors import InvalidCase
+from kernel.ir.reader import leading_comments
+from kernel.launch import Launch, launch_from_header
+from optimizer.builds import Build
+from optimizer.flags import tidy
+from simulator.runs import Kind
+from triage.records import Bug
+
+VERSION = 1
+_VERSION_KEY = "ldsfarm-reproducer"
+_NO_PASS = "none"
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """What a reproducer's header says of its bug."""
+
+    signature: str
+    kind: Kind
+    rule: str
+    blamed_pass: str | None
+    compiler: str
+    symptom: str
+
+
+def write_reproducer(text: str, build: Build, bug: Bug, symptom: str) -> str:
+    """Of the text's own comments on top, only its launch is kept."""
+    flags = tuple(flag for flag in build.flags if flag not in tidy(()))
+    launch = launch_from_header(read_header(text)).overridden_by(Launch(mcpu=build.target.name, flags=flags))
+    header = {
+        _VERSION_KEY: str(VERSION),
+        "signature": bug.signature,
+        "kind": str(bug.kind),
+        **({"rule": bug.rule} if bug.rule else {}),
+        "pass": bug.blamed_pass or _NO_PASS,
+        "symptom": symptom,
+        "compiler": f"LLVM {build.compiler.version}",
+        **launch.as_header(),
+    }
+    return with_header("\n" + without_header(text), header)
+
+
+def without_header(text: str) -> str:
+    for comment in leading_comments(text):
+        text = text.replace(comment, "", 1)
+    return text.lstrip()
+
+
+def with_body(text: str, body: str) -> str:
+    """Other IR under the same header."""
+    return "\n".join([*leading_comments(text), "", without_header(body)])
+
+
+def read_claim(text: str) -> Claim | None:
+    """None for a plain case. Raises InvalidCase for a header that is damaged or too new."""
+    header = read_header(text)
+    if _VERSION_KEY not in header:
+        return None
+    if header[_VERSION_KEY] != str(VERSION):
+        raise InvalidCase(
+            f"the reproducer has format '{header[_VERSION_KEY]}', not {VERSION}; upgrade ldsfarm"
+        )
+    for key in ("signature", "kind", "pass"):
+        if not header.get(key):
+            raise InvalidCase(
+                f"the reproducer's header has lost its '; {key}:' line; restore it, or use `check`"
+            )
+    kind = kind_named(header["kind"])
+    if kind is None:
+        raise InvalidCase(f"the header's kind '{header['kind']}' is unknown; use one of {', '.join(Kind)}")
+    blamed_pass = None if header["pass"].lower() == _NO_PASS else header["pass"]
+    rule, compiler, symptom = (header.get(key, "") for key in ("rule", "compiler", "symptom"))
+    return Claim(header["signature"], kind, rule, blamed_pass, compiler, symptom)
+
+
+def kind_named(name: str) -> Kind | None:
+    return next((kind for kind in Kind if kind == name.lower()), None)

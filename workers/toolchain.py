@@ -1,0 +1,94 @@
+"""A worker's compilers and flags, and the way from a case number to its text and its builds."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec import convert
+
+from checker.examine import examine
+from generators.cases import generate
+from generators.policy import Profile
+from kernel.errors import UsageError
+from kernel.targets import Target, target_named
+from optimizer.builds import Build, BuildTable
+from optimizer.compilers import Compiler, open_compiler
+from oracle.verdicts import Failure
+from workers.messages import FailingCase, Fingerprint, Plan, Setup
+from workers.numbering import block_of
+
+
+class Toolchain:
+    def __init__(self, setup: Setup, compilers: list[Compiler]) -> None:
+        self.setup = setup
+        self.compilers = compilers
+        self.fingerprint = Fingerprint.here(setup, tuple(compiler.identity for compiler in compilers))
+        self._tables: dict[tuple[str, str, tuple[str, ...]], BuildTable] = {}
+
+    def table(self, compiler: Compiler, target: Target, names: tuple[str, ...]) -> BuildTable:
+        key = (compiler.identity, target.name, names)
+        if key not in self._tables:
+            self._tables[key] = BuildTable(compiler, target, names, self.setup.flags, self.setup.before_flags)
+        return self._tables[key]
+
+    def cases_of(self, plan: Plan) -> "Cases":
+        if reason := self.fingerprint.lacks(plan.fingerprint):
+            raise UsageError(f"this worker cannot serve the campaign: {reason}")
+        by_identity = {compiler.identity: compiler for compiler in self.compilers}
+        return Cases(self, plan, [by_identity[identity] for identity in plan.fingerprint.compilers])
+
+
+def _tune_memory() -> None:
+    # A batch keeps many small objects alive and makes few cycles, so frequent collections only rescan them.
+    gc.set_threshold(50_000, 50, 1000)
+    # Once glibc has seen a block this large freed, it stops handing every buffer's pages back to the kernel.
+    bytes(30 << 20)
+
+
+@contextmanager
+def open_toolchain(setup: Setup) -> Iterator[Toolchain]:
+    _tune_memory()
+    with ExitStack() as stack:
+        yield Toolchain(
+            setup, [stack.enter_context(closing(open_compiler(spec))) for spec in setup.compilers]
+        )
+
+
+@dataclass
+class Cases:
+    """The cases of one campaign."""
+
+    toolchain: Toolchain
+    plan: Plan
+    compilers: list[Compiler]
+    """In the plan's order."""
+
+    @cached_property
+    def profile(self) -> Profile:
+        return convert(self.plan.profile, Profile)
+
+    def recheck(self) -> None:
+        for compiler in self.compilers:
+            compiler.recheck()
+
+    def target(self, number: int) -> Target:
+        return target_named(block_of(number).target(self.plan.targets))
+
+    def text(self, number: int) -> str:
+        return generate(self.profile, self.plan.seed, number, self.target(number))
+
+    def pair(self, number: int, compiler: int) -> tuple[Build, Build]:
+        table = self.toolchain.table(self.compilers[compiler], self.target(number), self.plan.builds)
+        return table.pair_for(block_of(number).draw(self.plan.seed))
+
+    def build(self, case: FailingCase) -> Build:
+        return {build.name: build for build in self.pair(case.number, case.compiler)}[case.build]
+
+    def failure(self, case: FailingCase) -> Failure | None:
+        """None if the case no longer fails in that way."""
+        if case.failure:
+            return case.failure
+        failures = examine(self.text(case.number), [self.build(case)]).judgement.failures
+        return next((found for found in failures if (found.kind, found.rule) == (case.kind, case.rule)), None)

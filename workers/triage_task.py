@@ -1,0 +1,35 @@
+"""Running one triage task: put failing cases down to known bugs, or minimize them."""
+
+from functools import partial
+
+from checker.clock import stage, take_seconds
+from generators.shrink import shrink
+from triage.details.study import study
+from triage.full import triage
+from triage.repeats import recognise
+from workers.messages import Explanation, FailingCase, Triage, TriageResult
+from workers.toolchain import Cases
+
+
+def run_triage(cases: Cases, task: Triage) -> TriageResult:
+    with stage("triage"):
+        explanations = [_explain(cases, case, task) for case in task.cases]
+    return TriageResult(
+        campaign=task.plan.campaign,
+        task=task.id,
+        cpu_seconds={"triage": sum(take_seconds().values())},
+        explanations=explanations,
+    )
+
+
+def _explain(cases: Cases, case: FailingCase, task: Triage) -> Explanation:
+    text, build, failure = cases.text(case.number), cases.build(case), cases.failure(case)
+    if failure:
+        if task.known and (repeat := recognise(text, build, failure, task.known)):
+            return Explanation(case, repeat=repeat)
+        if not task.minimize:
+            return Explanation(case)
+        shrinker = partial(shrink, cases.profile, cases.plan.seed, case.number, build.target)
+        if triaged := triage(text, build, failure, shrinker):
+            return Explanation(case, triaged=triaged, details=study(triaged.reproducer, build.compiler))
+    return Explanation(case, trouble=f"the {case.kind} failure did not come back when the case was run again")
