@@ -1,30 +1,76 @@
-"""The chips that the farm models. Machines and generators differ by these entries, not by chip name."""
+"""The chips that ldsfarm models. They differ by named features, as LLVM's subtargets do."""
 
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
+from enum import Flag, auto
 
 from kernel.errors import UsageError
+from kernel.spelling import did_you_mean
 
 KIB = 1024
 
 
+class Feature(Flag):
+    """Something that a chip has. The names follow LLVM's `AMDGPU.td` where it has one."""
+
+    R600 = auto()
+    CAYMAN_ISA = auto()
+    """Four ALU slots, and none for transcendentals."""
+
+    # Instruction sets. A chip has those of its predecessors too.
+    GFX8_INSTS = auto()
+    GFX9_INSTS = auto()
+    GFX10_INSTS = auto()
+    GFX11_INSTS = auto()
+    GFX12_INSTS = auto()
+    GFX90A_INSTS = auto()
+    GFX940_INSTS = auto()
+    GFX950_INSTS = auto()
+    MAI_INSTS = auto()
+    """MFMA, and AGPRs."""
+    SALU_FLOAT = auto()
+    TRUE16 = auto()
+    """An operand can name half a register."""
+    FLAT_SCRATCH_INSTS = auto()
+
+    # The launch.
+    WAVE32 = auto()
+    PACKED_TID = auto()
+    """Work-item ids arrive in the bits of v0, not in v0, v1 and v2."""
+    ARCHITECTED_FLAT_SCRATCH = auto()
+    """Hardware sets FLAT_SCRATCH, and no SGPR carries the wave's scratch offset."""
+    ARCHITECTED_SGPRS = auto()
+    """Workgroup ids arrive in TTMP registers."""
+
+    # Modes that a target id can fix. The chip supports them; they need not be on.
+    XNACK = auto()
+    SRAM_ECC = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class Target:
-    name: str
+    """A chip, with the modes that its target id fixes."""
+
+    processor: str
+    """The bare chip, for -mcpu."""
     family: str
-    generation: int
-    """The number after `gfx` without its last two digits; 0 for R600."""
+    """The chip that stands for this one and its siblings."""
+    features: Feature
     lds_bytes: int = 64 * KIB
-    packed_ids: bool = False
-    """Work-item ids arrive in the bits of v0, not in v0, v1 and v2."""
-    architected_scratch: bool = False
-    """Hardware sets FLAT_SCRATCH, and no SGPR carries the wave's scratch offset."""
-    xnack: bool = False
-    sram_ecc: bool = False
+    id_features: tuple[str, ...] = ()
+    """What the target id adds to -mattr, such as `("+sramecc", "-xnack")`."""
+
+    def has(self, features: Feature) -> bool:
+        """Whether the chip has all of them."""
+        return features in self.features
+
+    @property
+    def name(self) -> str:
+        """The canonical target id, such as `gfx942:sramecc+:xnack-`."""
+        return self.processor + "".join(f":{item[1:]}{item[0]}" for item in self.id_features)
 
     @property
     def is_r600(self) -> bool:
-        return self.generation == 0
+        return self.has(Feature.R600)
 
     @property
     def triple(self) -> str:
@@ -32,48 +78,112 @@ class Target:
 
     @property
     def wave_sizes(self) -> tuple[int, ...]:
-        """The default comes first."""
-        return (32, 64) if self.generation >= 10 else (64,)
+        """The sizes that a wave can have, the default first."""
+        return (32, 64) if self.has(Feature.WAVE32) else (64,)
+
+    @property
+    def generation(self) -> int:
+        return 0 if self.is_r600 else int(self.processor[3:-2])
+
+    @property
+    def packed_ids(self) -> bool:
+        return self.has(Feature.PACKED_TID)
+
+    @property
+    def architected_scratch(self) -> bool:
+        return self.has(Feature.ARCHITECTED_FLAT_SCRATCH)
+
+    @property
+    def xnack(self) -> bool:
+        return self.has(Feature.XNACK)
+
+    @property
+    def sram_ecc(self) -> bool:
+        return self.has(Feature.SRAM_ECC)
 
 
-_GFX900 = Target("gfx900", "gfx900", 9, xnack=True)
-_GFX90A = Target("gfx90a", "gfx90a", 9, packed_ids=True, xnack=True, sram_ecc=True)
-_GFX942 = replace(_GFX90A, name="gfx942", family="gfx942", architected_scratch=True)
+F = Feature
+_GFX8 = F.GFX8_INSTS
+_GFX9_AND_LATER = _GFX8 | F.GFX9_INSTS | F.FLAT_SCRATCH_INSTS
+_GFX9 = _GFX9_AND_LATER | F.XNACK
+_GFX906 = _GFX9 | F.SRAM_ECC
+_GFX908 = _GFX906 | F.MAI_INSTS
+_GFX90A = _GFX908 | F.GFX90A_INSTS | F.PACKED_TID
+_GFX942 = _GFX90A | F.GFX940_INSTS | F.ARCHITECTED_FLAT_SCRATCH
+_GFX950 = _GFX942 | F.GFX950_INSTS
+_GFX10_3 = _GFX9_AND_LATER | F.GFX10_INSTS | F.WAVE32
+_GFX11 = _GFX10_3 | F.GFX11_INSTS | F.TRUE16 | F.PACKED_TID | F.ARCHITECTED_FLAT_SCRATCH
+_GFX11_5 = _GFX11 | F.SALU_FLOAT
+_GFX12 = _GFX11_5 | F.GFX12_INSTS | F.ARCHITECTED_SGPRS
 
-GCN_FAMILIES = (
-    Target("gfx803", "gfx803", 8),
-    _GFX900,
-    _GFX90A,
-    _GFX942,
-    replace(_GFX942, name="gfx950", family="gfx950", lds_bytes=160 * KIB),
-    Target("gfx1030", "gfx1030", 10),
-    Target("gfx1100", "gfx1100", 11, packed_ids=True, architected_scratch=True),
-    Target("gfx1200", "gfx1200", 12, packed_ids=True, architected_scratch=True),
+CHIPS = (
+    Target("gfx802", "gfx803", _GFX8),
+    Target("gfx803", "gfx803", _GFX8),
+    Target("gfx805", "gfx803", _GFX8),
+    Target("gfx900", "gfx900", _GFX9),
+    Target("gfx902", "gfx900", _GFX9),
+    Target("gfx904", "gfx900", _GFX9),
+    Target("gfx906", "gfx900", _GFX906),
+    Target("gfx908", "gfx900", _GFX908),
+    Target("gfx909", "gfx900", _GFX9),
+    Target("gfx90c", "gfx900", _GFX9),
+    Target("gfx90a", "gfx90a", _GFX90A),
+    Target("gfx940", "gfx942", _GFX942),
+    Target("gfx941", "gfx942", _GFX942),
+    Target("gfx942", "gfx942", _GFX942),
+    Target("gfx950", "gfx950", _GFX950, 160 * KIB),
+    Target("gfx1030", "gfx1030", _GFX10_3),
+    Target("gfx1031", "gfx1030", _GFX10_3),
+    Target("gfx1032", "gfx1030", _GFX10_3),
+    Target("gfx1033", "gfx1030", _GFX10_3),
+    Target("gfx1034", "gfx1030", _GFX10_3),
+    Target("gfx1035", "gfx1030", _GFX10_3),
+    Target("gfx1036", "gfx1030", _GFX10_3),
+    Target("gfx1100", "gfx1100", _GFX11),
+    Target("gfx1101", "gfx1100", _GFX11),
+    Target("gfx1102", "gfx1100", _GFX11),
+    Target("gfx1103", "gfx1100", _GFX11),
+    Target("gfx1150", "gfx1100", _GFX11_5),
+    Target("gfx1151", "gfx1100", _GFX11_5),
+    Target("gfx1152", "gfx1100", _GFX11_5),
+    Target("gfx1153", "gfx1100", _GFX11_5),
+    Target("gfx1200", "gfx1200", _GFX12),
+    Target("gfx1201", "gfx1200", _GFX12),
+    Target("redwood", "redwood", F.R600, 32 * KIB),
+    Target("cypress", "cypress", F.R600, 32 * KIB),
+    Target("cayman", "cayman", F.R600 | F.CAYMAN_ISA, 32 * KIB),
 )
-R600_FAMILIES = tuple(Target(name, name, 0, 32 * KIB) for name in ("redwood", "cypress", "cayman"))
+GCN_FAMILIES = tuple(chip for chip in CHIPS if chip.processor == chip.family and not chip.is_r600)
+R600_FAMILIES = tuple(chip for chip in CHIPS if chip.processor == chip.family and chip.is_r600)
 
-_SIBLINGS = {
-    "gfx803": "gfx802 gfx805",
-    "gfx900": "gfx902 gfx904 gfx909 gfx90c",
-    "gfx942": "gfx940 gfx941",
-    "gfx1030": "gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036",
-    "gfx1100": "gfx1101 gfx1102 gfx1103",
-    "gfx1200": "gfx1201",
-}
-_TARGETS = {
-    name: replace(family, name=name)
-    for family in GCN_FAMILIES + R600_FAMILIES
-    for name in (family.name, *_SIBLINGS.get(family.name, "").split())
-} | {name: replace(_GFX900, name=name, sram_ecc=True) for name in ("gfx906", "gfx908")}
+_BY_NAME = {chip.processor: chip for chip in CHIPS}
 # LLVM's own tests call gfx8 by these.
 _OTHER_NAMES = {"tonga": "gfx802", **dict.fromkeys(("fiji", "polaris10", "polaris11"), "gfx803")}
+# In the order of a canonical target id.
+_MODES = {"sramecc": Feature.SRAM_ECC, "xnack": Feature.XNACK}
 
 
 def target_named(mcpu: str) -> Target:
-    name = mcpu.strip().lower()
-    name = _OTHER_NAMES.get(name, name)
-    if name in _TARGETS:
-        return _TARGETS[name]
-    families = ", ".join(family.name for family in GCN_FAMILIES + R600_FAMILIES)
-    nearest = "".join(f" (did you mean {close}?)" for close in get_close_matches(name, _TARGETS, 1, 0.8))
-    raise UsageError(f"ldsfarm does not model the mcpu '{mcpu}'{nearest}; use one of {families}")
+    """The target of a chip's name or a target id, in any letter case and any order of its features."""
+    name, *settings = (part.strip() for part in mcpu.lower().split(":"))
+    chip = _BY_NAME.get(_OTHER_NAMES.get(name, name))
+    if chip is None:
+        families = ", ".join(family.name for family in GCN_FAMILIES + R600_FAMILIES)
+        nearest = did_you_mean(name, _BY_NAME, 0.8)
+        raise UsageError(f"ldsfarm does not model the mcpu '{mcpu}'{nearest}; use one of {families}")
+    return replace(chip, id_features=_id_features(chip, settings)) if settings else chip
+
+
+def _id_features(chip: Target, settings: list[str]) -> tuple[str, ...]:
+    signs: dict[str, str] = {}
+    for setting in settings:
+        mode, sign = setting[:-1], setting[-1:]
+        if mode not in _MODES or sign not in ("+", "-"):
+            raise UsageError(
+                f"'{setting}' cannot follow '{chip.name}:'; write xnack+, xnack-, sramecc+ or sramecc-"
+            )
+        if not chip.has(_MODES[mode]):
+            raise UsageError(f"{chip.name} has no {mode}; leave ':{setting}' out")
+        if signs.setdefault(mode, sign) != sign:
+            raise UsageError(f"the target id turns {mode} both on and off; keep one")
+    return tuple(signs[mode] + mode for mode in _MODES if mode in signs)
