@@ -6,6 +6,9 @@ from generators.policy import Profile
 from generators.swarm import Swarm, draw_swarm
 from kernel.targets import Target
 
+CASE_FORMAT = 2
+"""Rises whenever case N of a seed changes. Commit e1d69bd counts as 1."""
+
 INPUT_SEEDS = 1 << 16
 
 

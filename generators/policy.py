@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from kernel.errors import UsageError
+from kernel.targets import target_named
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 64 * 1024
@@ -19,10 +20,12 @@ MAX_SIZE = 100
 MAX_WEIGHT = 1_000_000
 
 _BUILT_IN = files("generators") / "profiles"
-_SETTINGS = ("version", "base", "size", "mix", "chances", "swarm")
+_SETTINGS = ("version", "base", "size", "targets", "builds", "mix", "chances", "swarm")
 
 
 class Policy(Struct, frozen=True):
+    """One complete set of weights."""
+
     name: str
     share: float
     """Its weight among the policies of a profile."""
@@ -37,10 +40,16 @@ class Policy(Struct, frozen=True):
 
 
 class Profile(Struct, frozen=True):
+    """A mix of policies, and where to aim it. Campaigns store it as data, so a new field needs a default."""
+
     name: str
     policies: tuple[Policy, ...]
     """Each case follows one of them."""
     version: int = FORMAT_VERSION
+    targets: tuple[str, ...] = ()
+    """What `--mcpu` defaults to. Empty stands for every GCN family."""
+    builds: tuple[str, ...] = ()
+    """What `--build` defaults to. Empty stands for the usual mix."""
 
 
 def built_in_profiles() -> list[str]:
@@ -48,6 +57,7 @@ def built_in_profiles() -> list[str]:
 
 
 def load_profile(name_or_path: str | Path) -> Profile:
+    """A built-in profile by its name, or a user's by the path of its file."""
     name = str(name_or_path).strip().lower()
     if name in built_in_profiles():
         return _built_in(name)
@@ -78,7 +88,7 @@ def load_profile(name_or_path: str | Path) -> Profile:
 
 @cache
 def general_policy() -> Policy:
-    """Names every option and decision there is, in the order that picks count them."""
+    """The policy that names every option and decision there is, in the order that picks count them."""
     document = _document("general")
     weights = {key: table for key, table in document.items() if key not in _SETTINGS}
     return Policy("general", 1, document["size"], weights, document["chances"], document["swarm"])
@@ -101,26 +111,46 @@ def _profile(name: str, document: Mapping[str, Any]) -> Profile:
         _check_name(key, (*_SETTINGS, *general_policy().weights), "key")
     if type(version) is not int or version < 1:
         raise UsageError(f"it must start with 'version = {FORMAT_VERSION}'")
-    return Profile(name, tuple(_changed(policy, document) for policy in _inherited(name, document)))
+    base = _mixed(name, document) if "mix" in document else _base(name, document)
+    targets = _names(document, "targets", base.targets)
+    return Profile(
+        name,
+        tuple(_changed(policy, document) for policy in base.policies),
+        targets=tuple(dict.fromkeys(target_named(mcpu).name for mcpu in targets)),
+        builds=_names(document, "builds", base.builds),
+    )
 
 
-def _inherited(name: str, document: Mapping[str, Any]) -> list[Policy]:
-    if "mix" not in document:
-        base = str(document.get("base", "default")).lower()
-        _check_name(base, built_in_profiles(), "base")
-        policies = _built_in(base).policies
-        return [replace(policies[0], name=name)] if len(policies) == 1 else list(policies)
+def _names(document: Mapping[str, Any], key: str, inherited: tuple[str, ...]) -> tuple[str, ...]:
+    names = document.get(key, list(inherited))
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise UsageError(f'\'{key}\' must be a list of names; write {key} = ["first", "second"]')
+    return tuple(dict.fromkeys(name.strip().lower() for name in names))
+
+
+def _base(name: str, document: Mapping[str, Any]) -> Profile:
+    base_name = str(document.get("base", "default")).lower()
+    _check_name(base_name, built_in_profiles(), "base")
+    base = _built_in(base_name)
+    return (
+        replace(base, policies=(replace(base.policies[0], name=name),)) if len(base.policies) == 1 else base
+    )
+
+
+def _mixed(name: str, document: Mapping[str, Any]) -> Profile:
+    """The policies of the profiles in [mix]. Their targets and builds may disagree, and are not taken."""
     if "base" in document:
         raise UsageError("it has both 'base' and [mix]; keep one")
     shares = _table(document, "mix", built_in_profiles(), MAX_WEIGHT)
     if not any(shares.values()):
         raise UsageError("[mix] has no weight above 0; give one profile a weight")
-    return [
+    policies = [
         replace(policy, share=share * policy.share / sum(p.share for p in _built_in(part).policies))
         for part, share in sorted(shares.items())
         if share
         for policy in _built_in(part).policies
     ]
+    return Profile(name, tuple(policies))
 
 
 def _changed(policy: Policy, document: Mapping[str, Any]) -> Policy:
