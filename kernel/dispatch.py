@@ -15,6 +15,8 @@ MAX_WORK_ITEMS = 16384
 
 @dataclass(frozen=True, slots=True)
 class Buffer:
+    """Global memory that an argument points to."""
+
     name: str
     """As the kernel spells its first argument that points here, such as `%out`."""
     address: int
@@ -27,7 +29,13 @@ class ValueArgument:
     """An argument's little-endian bytes. A pointer to a buffer is its address; `byref` is the object."""
 
     data: bytes
+    """On input 0."""
     align: int
+    later: tuple[bytes, ...] = ()
+    """On input 1 and so on, each as long as `data`. Empty if all inputs have the same bytes."""
+
+    def on_input(self, which: int) -> bytes:
+        return self.later[which - 1] if which and self.later else self.data
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +48,8 @@ class LdsArgument:
 
 @dataclass(frozen=True, slots=True)
 class Dispatch:
+    """One launch of one kernel, on each of the inputs."""
+
     kernel: str
     arguments: tuple[ValueArgument | LdsArgument, ...]
     buffers: tuple[Buffer, ...]
@@ -50,6 +60,8 @@ class Dispatch:
     dynamic_lds: int = 0
     stack_bytes: int = 0
     """What the source needs at its deepest. The launch supplies it where the compiler cannot know."""
+    wave_size: int | None = None
+    """Of the build, for the reference; None means the chip's default. Machines go by the assembly."""
 
     @property
     def group_size(self) -> int:
@@ -61,11 +73,12 @@ class Dispatch:
 
 
 def coordinates(index: _Index, extent: Extent) -> tuple[_Index, _Index, _Index]:
+    """The x, y and z of an index that counts x fastest."""
     return index % extent[0], index // extent[0] % extent[1], index // (extent[0] * extent[1])
 
 
 def name_work_item(dispatch: Dispatch, item: int) -> str:
-    """`item` counts through the whole grid, group by group, x fastest."""
+    """A work-item as messages call it. `item` counts through the whole grid, group by group, x fastest."""
 
     def spell(index: int, extent: Extent) -> str:
         return str(index) if extent[1:] == (1, 1) else str(coordinates(index, extent))

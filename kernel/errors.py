@@ -1,5 +1,22 @@
 """The three ways to stop without accusing the compiler. Each message is one line for the user."""
 
+import os
+import traceback
+from pathlib import Path
+
+_SOURCE_ROOT = Path(__file__).parents[1]
+_PACKAGES = (
+    "kernel",
+    "generators",
+    "optimizer",
+    "simulator",
+    "oracle",
+    "checker",
+    "triage",
+    "workers",
+    "farm",
+)
+
 
 class UsageError(Exception):
     """The call is wrong. The message gives the cause and the remedy."""
@@ -15,3 +32,18 @@ class Unreadable(InvalidCase):
 
 class Unsupported(Exception):
     """The farm does not model something. The message names it."""
+
+
+def internal_error(error: BaseException) -> str:
+    """One line on an exception that nothing expected, with the innermost line of ldsfarm that it passed.
+
+    With LDSFARM_TRACEBACK set, this also prints the whole traceback to the standard error.
+    """
+    if os.environ.get("LDSFARM_TRACEBACK"):
+        traceback.print_exception(error)
+    places = [
+        f" (at {Path(frame.filename).relative_to(_SOURCE_ROOT).as_posix()}:{frame.lineno})"
+        for frame in traceback.extract_tb(error.__traceback__)
+        if any(Path(frame.filename).is_relative_to(_SOURCE_ROOT / package) for package in _PACKAGES)
+    ]
+    return " ".join(f"{type(error).__name__}: {error}".splitlines()) + (places[-1] if places else "")
