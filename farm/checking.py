@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from checker.examine import examine
 from checker.trace import trace_case
+from farm.trust import require_header
 from kernel.case import load_text, read_launch
 from kernel.dispatch import Extent
 from kernel.errors import InvalidCase, UsageError
@@ -26,10 +27,14 @@ def parse_size(option: str, text: str | None) -> Extent | None:
         raise UsageError(f"cannot read {option} '{text}': {error}") from None
 
 
-def judge_file(file: str, compiler: Compiler, overrides: Launch, tracing: Tracing | None = None) -> Judgement:
+def judge_file(
+    file: str, compiler: Compiler, overrides: Launch, allow_flags: str | None, tracing: Tracing | None = None
+) -> Judgement:
     """What is wrong with this file alone becomes its verdict, so that the other files are still judged."""
     try:
         text = load_text(file)
+        if overrides.flags is None:
+            require_header(text, file, allow_flags)
         launch = read_launch(text, overrides)
         target = target_named(launch.mcpu or DEFAULT_MCPU)
     except (InvalidCase, UsageError) as error:

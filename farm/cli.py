@@ -26,7 +26,8 @@ from farm.commands import (
     status,
     worker,
 )
-from kernel.errors import InvalidCase, Unsupported, UsageError
+from kernel.errors import InvalidCase, Unsupported, UsageError, internal_error
+from kernel.terminal import printable_output
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(run.run)
@@ -60,7 +61,9 @@ def ldsfarm(
         raise typer.Exit(2)
 
 
+@printable_output()
 def exit_code(arguments: list[str]) -> int:
+    """Runs one command."""
     try:
         return int(app(arguments, prog_name="ldsfarm", standalone_mode=False) or 0)
     except SystemExit:
@@ -76,9 +79,8 @@ def exit_code(arguments: list[str]) -> int:
         code, line = 3, f"{error}; check the disk and the folder, then give the same command again"
     except Exception as error:
         # Python's own status for this is 1, which would accuse the compiler.
-        if os.environ.get("LDSFARM_TRACEBACK"):
-            sys.excepthook(type(error), error, error.__traceback__)
-        code, line = 3, f"a bug in ldsfarm: {error!r}; please report it, run with LDSFARM_TRACEBACK=1"
+        code = 3
+        line = f"a bug in ldsfarm: {internal_error(error)}; please report it, run with LDSFARM_TRACEBACK=1"
     print("ldsfarm:", *line.splitlines(), file=sys.stderr)
     return code
 

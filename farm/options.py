@@ -1,25 +1,32 @@
 """The options that several commands share, and how their text is read."""
 
+import json
 import os
 import re
-import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from msgspec import json
+from msgspec import to_builtins
 
+from farm.trust import note_compiler, note_compilers, note_flags
+from farm.trust import split_flags as split_flags
 from kernel.errors import UsageError
 
 DEFAULT_COMPILER = "embedded"
 DEFAULT_FOLDER = Path("campaign")
-_COMPILER_HELP = "embedded, llvm:N, docker:IMAGE, or the path or name of an llc."
+_COMPILER_HELP = "embedded, llvm:N, triton:VERSION, iree:VERSION, docker:IMAGE, or the path of an llc."
 
 Folder = Annotated[Path, typer.Option("--dir", metavar="DIR", help="The campaign's folder.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
-OneCompiler = Annotated[str | None, typer.Option("--compiler", metavar="C", help=_COMPILER_HELP)]
+OneCompiler = Annotated[
+    str | None, typer.Option("--compiler", metavar="C", help=_COMPILER_HELP, callback=note_compiler)
+]
 Compilers = Annotated[
-    list[str] | None, typer.Option("--compiler", metavar="C", help=f"{_COMPILER_HELP} May be repeated.")
+    list[str] | None,
+    typer.Option(
+        "--compiler", metavar="C", help=f"{_COMPILER_HELP} May be repeated.", callback=note_compilers
+    ),
 ]
 Mcpus = Annotated[
     list[str] | None,
@@ -32,13 +39,24 @@ ProfileName = Annotated[
 ]
 Seed = Annotated[int | None, typer.Option(metavar="N", min=0, max=(1 << 63) - 1, help="Chooses the cases.")]
 Flags = Annotated[
-    str | None, typer.Option("--flags", metavar="'...'", help="llc flags for the after builds.")
+    str | None,
+    typer.Option("--flags", metavar="'...'", help="llc flags for the after builds.", callback=note_flags),
 ]
 FileFlags = Annotated[
-    str | None, typer.Option("--flags", metavar="'...'", help="llc flags, in place of the header's.")
+    str | None,
+    typer.Option(
+        "--flags", metavar="'...'", help="llc flags, in place of the header's.", callback=note_flags
+    ),
 ]
 BeforeFlags = Annotated[
-    str | None, typer.Option("--before-flags", metavar="'...'", help="llc flags for the before builds.")
+    str | None,
+    typer.Option(
+        "--before-flags", metavar="'...'", help="llc flags for the before builds.", callback=note_flags
+    ),
+]
+AllowFlags = Annotated[
+    str | None,
+    typer.Option("--allow-flags", metavar="'...'", help="Accept these flags from a header or a campaign."),
 ]
 Jobs = Annotated[
     int | None, typer.Option(metavar="N", min=1, max=1024, help="Processes to run. Without it, one per core.")
@@ -55,13 +73,6 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def split_flags(text: str | None) -> tuple[str, ...]:
-    try:
-        return tuple(shlex.split(text or ""))
-    except ValueError as error:
-        raise UsageError(f"cannot read the flags {text!r} ({error}); quote them as for a shell") from None
-
-
 def parse_duration(text: str) -> float:
     spelt = text.strip().lower()
     seconds = sum(float(amount) * _UNIT_SECONDS[unit] for amount, unit in _DURATION_PART.findall(spelt))
@@ -71,4 +82,5 @@ def parse_duration(text: str) -> float:
 
 
 def print_json(value: object) -> None:
-    print(json.encode(value).decode(), flush=True)
+    """One line of ASCII, in which control characters are escaped and so survive `printable_output`."""
+    print(json.dumps(to_builtins(value), separators=(",", ":")), flush=True)

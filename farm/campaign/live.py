@@ -4,13 +4,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
 from farm.campaign.coordinator import Coordinator
 from farm.output import summary
 from farm.store.reading import Campaign
+from kernel.terminal import drawing_console, printable
 
 _REDRAW_SECONDS = 0.5
 _LOG_SECONDS = 30.0
@@ -49,7 +49,7 @@ class _Display:
             self._say(self._line())
 
     def _say(self, line: str) -> None:
-        self._live.console.print(Text(line), soft_wrap=True)
+        self._live.console.print(Text(printable(line)), soft_wrap=True)
 
     def _line(self) -> str:
         progress, left = self._campaign.progress, summary.seconds_left(self._campaign)
@@ -64,7 +64,5 @@ class _Display:
 
 @contextmanager
 def progress_display(campaign: Campaign, coordinator: Coordinator) -> Iterator[Callable[[], None]]:
-    with Live(
-        console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False
-    ) as live:
+    with Live(console=drawing_console(), auto_refresh=False, transient=True, redirect_stdout=False) as live:
         yield _Display(campaign, coordinator, live).tick

@@ -32,6 +32,7 @@ def check(
     item: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="The work-item to trace; 0 if not given.")
     ] = None,
+    allow_flags: options.AllowFlags = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Judge files: the -O2 build and its before build. An option overrides the file's header."""
@@ -56,7 +57,7 @@ def check(
     verdicts = []
     with closing(open_compiler(compiler or options.DEFAULT_COMPILER)) as opened:
         for file in files:
-            judgement = judge_file(file, opened, overrides, tracing)
+            judgement = judge_file(file, opened, overrides, allow_flags, tracing)
             print_judgement(file, judgement, as_json)
             verdicts.append(judgement.verdict)
     raise typer.Exit(EXIT_CODES[overall(verdicts)])

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from farm import options
+from farm import options, trust
 from kernel.errors import InvalidCase
 
 
@@ -14,6 +14,7 @@ def layout(
     compiler: options.OneCompiler = None,
     mcpu: options.OneMcpu = None,
     flags: options.FileFlags = None,
+    allow_flags: options.AllowFlags = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Draw each kernel's LDS frame in the -O2 build. Exits 1 if a frame breaks a rule."""
@@ -28,7 +29,10 @@ def layout(
 
     overrides = Launch(mcpu=mcpu, flags=None if flags is None else options.split_flags(flags))
     try:
-        case = read_case(load_text(file), overrides)
+        text = load_text(file)
+        if flags is None:
+            trust.require_header(text, file, allow_flags)
+        case = read_case(text, overrides)
         if not case.module.kernels:
             raise InvalidCase("it defines no kernel; give a file with an amdgpu_kernel function")
         target = target_named(case.launch.mcpu or DEFAULT_MCPU)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from farm import options
+from farm import options, trust
 from farm.output import summary
 from farm.store.writing import finding_id
 from kernel.errors import InvalidCase, Unsupported, UsageError
@@ -22,6 +22,7 @@ def reduce(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Without it, NAME.reduced.ll beside the file.")
     ] = None,
+    allow_flags: options.AllowFlags = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Minimize a failing file into a reproducer. An option overrides the file's header."""
@@ -36,6 +37,8 @@ def reduce(
 
     out = out or file.with_name(f"{file.stem}.reduced.ll")
     text = load_text(file)
+    if flags is None:
+        trust.require_header(text, file, allow_flags)
     if out.is_dir() or not out.parent.is_dir() or (out.exists() and out.samefile(file)):
         raise UsageError(f"cannot write the reproducer to {out}; name another file with --out")
     overrides = Launch(

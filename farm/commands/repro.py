@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from farm import options
+from farm import options, trust
 from farm.output.judgements import print_judgement
 from farm.output.markup import shell_line
 from farm.store.folder import holds_campaign
@@ -49,13 +49,14 @@ def repro(
         bool, typer.Option("--git-bisect", help="Exit 125 for whatever is neither a pass nor the same bug.")
     ] = False,
     folder: options.Folder = options.DEFAULT_FOLDER,
+    allow_flags: options.AllowFlags = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Replay a finding. Exits 1 for the same bug, 0 if it passes, and 3 for another failure."""
     if not git_bisect:
-        raise typer.Exit(_replay(id_or_file, compiler, folder, as_json))
+        raise typer.Exit(_replay(id_or_file, compiler, folder, allow_flags, as_json))
     try:
-        code = _replay(id_or_file, compiler, folder, as_json)
+        code = _replay(id_or_file, compiler, folder, allow_flags, as_json)
     except Exception as error:
         # git takes any other code up to 127 for a bad commit, and so would blame one that does not build.
         print("ldsfarm: cannot tell:", *str(error).splitlines(), file=sys.stderr)
@@ -63,13 +64,18 @@ def repro(
     raise typer.Exit(code if code in (0, 1) else _CANNOT_TELL)
 
 
-def _replay(id_or_file: str, compiler: str | None, folder: Path, as_json: bool) -> int:
+def _replay(
+    id_or_file: str, compiler: str | None, folder: Path, allow_flags: str | None, as_json: bool
+) -> int:
     from kernel.case import load_text, read_header
     from optimizer.compilers import open_compiler
     from triage.replay import replay
 
     path, found_on = locate(id_or_file, folder)
     text = load_text(path)
+    trust.require_header(text, path, allow_flags)
+    if found_on and not compiler:
+        trust.require_compiler(found_on, f"the campaign in {folder}")
     spec = compiler or found_on or options.DEFAULT_COMPILER
     with closing(open_compiler(spec)) as opened:
         replayed = replay(text, opened)

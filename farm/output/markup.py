@@ -4,14 +4,8 @@ import re
 import shlex
 from collections.abc import Sequence
 
+from kernel.terminal import printable as printable
 from triage.records import FILE
-
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-
-
-def printable(text: str) -> str:
-    """Without what a terminal would obey, or XML refuse."""
-    return _CONTROL.sub("\ufffd", text)
 
 
 def _fence(text: str, least: int) -> str:
@@ -34,6 +28,6 @@ def markdown_text(text: str) -> str:
 
 
 def shell_line(command: Sequence[str], file: str) -> str:
-    """A dossier's or a replay's command. `file` is quoted already."""
+    """A stored or replayed command, quoted for a shell. `file` is quoted already."""
     spelt = {FILE: file, "|": "|"}
     return " ".join(spelt.get(word) or shlex.quote(word) for word in command)
