@@ -9,11 +9,6 @@ x-logging: &logging
 
 x-ldsfarm: &ldsfarm
   image: ${LDSFARM_IMAGE:-ldsfarm}
-  build:
-    context: ..
-    dockerfile: deploy/Dockerfile
-    args:
-      BASE_IMAGE: ${LDSFARM_BASE_IMAGE:-python:3.11-slim-bookworm}
   init: true
   environment:
     LDSFARM_BROKER: redis://:${LDSFARM_PASSWORD:?set it to letters and digits}@redis:6379/0
@@ -39,6 +34,12 @@ services:
 
   coordinator:
     <<: *ldsfarm
+    # Only here: two services that build one image race for its name.
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+      args:
+        BASE_IMAGE: ${LDSFARM_BASE_IMAGE:-python:3.11-slim-bookworm}
     command: run ${LDSFARM_COMPILERS:-} ${LDSFARM_RUN:---time 8h}
     volumes:
       - campaign:/home/ldsfarm/campaign
@@ -47,6 +48,7 @@ services:
 
   worker:
     <<: *ldsfarm
+    pull_policy: never
     command: worker ${LDSFARM_COMPILERS:-} --jobs ${LDSFARM_JOBS:-1}
     volumes:
       - cache:/home/ldsfarm/cache

@@ -1,6 +1,5 @@
-# A nightly campaign with the gate. Copy this to .github/workflows/ in an LLVM checkout, and set the
-# repository variable LDSFARM_SOURCE to where pip finds ldsfarm, such as git+https://HOST/ldsfarm@TAG.
-# It reads .ldsfarm/waivers.toml and replays .ldsfarm/corpus/, if the repository has them.
+# A nightly campaign with the gate. Copy this to .github/workflows/ in an LLVM checkout, and fill in
+# LDSFARM_SOURCE below. It reads .ldsfarm/waivers.toml and replays .ldsfarm/corpus/, if the repository has them.
 name: ldsfarm nightly
 
 on:
@@ -10,6 +9,10 @@ on:
 
 permissions:
   contents: read
+
+env:
+  # Where pip finds ldsfarm, such as git+https://HOST/ldsfarm@TAG.
+  LDSFARM_SOURCE: ""
 
 jobs:
   build:
@@ -58,11 +61,9 @@ jobs:
           name: compiler
 
       - name: Install the tools
-        env:
-          LDSFARM_SOURCE: ${{ vars.LDSFARM_SOURCE }}
         run: |
           tar -xf compiler.tar
-          pipx install "${LDSFARM_SOURCE:?set this repository variable}"
+          pipx install "${LDSFARM_SOURCE:?set it at the top of this workflow}"
 
       - name: Fuzz
         run: ldsfarm run --compiler bin/llc --time 2h

@@ -1,5 +1,5 @@
 # Ten minutes of a pull request's llc against its base. Copy this to .github/workflows/ in an LLVM checkout,
-# and set the repository variable LDSFARM_SOURCE to where pip finds ldsfarm, such as git+https://HOST/ldsfarm@TAG.
+# and fill in LDSFARM_SOURCE below.
 name: ldsfarm on a pull request
 
 on:
@@ -8,6 +8,11 @@ on:
 
 permissions:
   contents: read
+
+env:
+  # Where pip finds ldsfarm, such as git+https://HOST/ldsfarm@TAG. Write it here:
+  # a pull request from a fork gets no repository variables.
+  LDSFARM_SOURCE: ""
 
 concurrency:
   group: ldsfarm-${{ github.event.pull_request.number }}
@@ -34,12 +39,10 @@ jobs:
           restore-keys: ldsfarm-ccache-
 
       - name: Install the tools
-        env:
-          LDSFARM_SOURCE: ${{ vars.LDSFARM_SOURCE }}
         run: |
           sudo apt-get update
           sudo apt-get install --yes ccache lld ninja-build
-          pipx install "${LDSFARM_SOURCE:?set this repository variable}"
+          pipx install "${LDSFARM_SOURCE:?set it at the top of this workflow}"
 
       - name: Build the base and the patched compiler
         run: |

@@ -28,3 +28,7 @@ def test_their_commands_have_the_options_that_they_use(recipe):
     for name, *words in map(shlex.split, calls):
         known = {option for each in get_command(app).commands[name].params for option in each.opts}
         assert {word for word in words if word.startswith("--")} <= known
+
+
+def test_the_pull_request_recipe_needs_nothing_that_a_fork_does_not_get():
+    assert not re.search(r"\b(vars|secrets)[.\[]", RECIPES[0].read_text())

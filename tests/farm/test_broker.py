@@ -1,6 +1,7 @@
 """What users meet at a broker: wrong URLs, missing or unfit workers, and rubbish in Redis."""
 
 import json
+import re
 import socket
 import subprocess
 
@@ -35,6 +36,9 @@ def closed_port():
         ("redis://127.0.0.1:{port}/0", "wants another password"),
         ("redis://:secret@127.0.0.1:{closed}/0", "cannot reach the broker at 127.0.0.1"),
         ("redis://:secret/x@127.0.0.1:{port}/0", "percent-encoded"),
+        ("redis://127.0.0.1:{port}/0?secret=1", "unknown option"),
+        ("redis://:secret@127.0.0.1;127.0.0.1:{port}/0", "cannot read"),
+        ("redis://:secret@127.0.0.1:{port}/0?ssl_ca_certs=x", "must begin with rediss://"),
         ("amqp://:secret@127.0.0.1:{port}", "write it like redis://"),
     ],
 )
@@ -42,6 +46,24 @@ def test_a_bad_broker_gets_one_line_without_the_password(server, closed_port, ca
     assert exit_code(["worker", "--broker", url.format(port=server.port, closed=closed_port)]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert said in line and "secret" not in line
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "redis://guest:a;b+c%2540@127.0.0.1:{port}/3",
+        "REDIS://127.0.0.1:{port}?db=3&username=guest&password=a%3Bb%2Bc%2540\r\n",
+    ],
+)
+def test_celery_and_the_client_agree_on_server_and_password(server, closed_port, monkeypatch, url):
+    for name in ("URL", "READ_URL", "WRITE_URL"):
+        monkeypatch.setenv(f"CELERY_BROKER_{name}", f"redis://127.0.0.1:{closed_port}/0")
+    server.client.execute_command("ACL", "SETUSER", "guest", "on", ">a;b+c%40", "~*", "&*", "+@all")
+    broker = Broker(url.format(port=server.port))
+    with broker.celery() as celery:
+        celery.send_task(BATCH_TASK, queue="agreed")
+    assert broker.redis.client_info()["db"] == 3
+    assert broker.redis.delete("agreed") == 1
 
 
 def test_a_campaign_waits_for_a_fit_worker_and_survives_rubbish(server, tmp_path, capsys):
@@ -79,6 +101,9 @@ def test_a_campaign_waits_for_a_fit_worker_and_survives_rubbish(server, tmp_path
         assert (report["cases"], report["malformed"]) == (8, 6)
         worker.terminate()
         assert worker.wait(30) == 0
+        log = processes.output(worker)
+        assert re.search(r"(?m)^\d{4}-\S+ INFO Batch \S+ of campaign \S+ took", log)
+        assert log.count("WARNING Dropped a message") == 4 and "Traceback" not in log
         assert PASSWORD not in processes.output(run) + processes.output(worker) + status()
 
 

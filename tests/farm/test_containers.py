@@ -74,6 +74,7 @@ def compose(offline_base):
 
 def test_the_farm_finishes_while_one_worker_is_killed_and_another_is_cut_off(compose):
     client = engine()
+    assert compose("config").count(" build:") == 1
     compose("up", "--build", "--detach", "--scale", "worker=3")
     (coordinator,), (redis,), workers = (
         [client.containers.get(id_) for id_ in compose("ps", "-q", service).split()]

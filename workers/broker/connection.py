@@ -2,15 +2,16 @@
 
 import socket
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 import redis
 from celery import Celery
+from kombu import Connection
 from msgspec import Struct, field
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from kernel.errors import UsageError
+from workers.broker.url import EXAMPLE, Server, read_url
 from workers.messages import Fingerprint, Jobs, digest
 
 REPLIES = "ldsfarm:replies"
@@ -26,17 +27,17 @@ TRIAGE_TASK = "ldsfarm.triage"
 BEAT_SECONDS = 1.0
 LEASE_SECONDS = 8
 _SOCKET_SECONDS = 10
+_TIMEOUTS = {"socket_timeout": _SOCKET_SECONDS, "socket_connect_timeout": _SOCKET_SECONDS / 2}
 _KEEPALIVE = {
     socket.TCP_KEEPIDLE: 5,
     socket.TCP_KEEPINTVL: 2,
     socket.TCP_USER_TIMEOUT: 1000 * _SOCKET_SECONDS,
 }
 """A worker that was cut off would otherwise wait for hours on a connection that no longer exists."""
-_EXAMPLE = "redis://:PASSWORD@HOST:6379/0"
 
 
 class Heartbeat(Struct, frozen=True):
-    """Workers of other versions must stay readable, so that `status` can say why they take no work."""
+    """What a worker is and holds. It must stay readable across versions, so that `status` can name misfits."""
 
     jobs: Jobs
     fingerprint: Fingerprint = field(name="equipment")
@@ -51,53 +52,72 @@ def queue_for(fingerprint: Fingerprint) -> str:
     return f"ldsfarm:tasks:{digest(alike)}"
 
 
+class _CeleryOnServer(Celery):
+    """Celery that connects to one given server, whatever its variables such as CELERY_BROKER_URL say."""
+
+    server: Server
+
+    def connection_for_read(self, url: str | None = None, **_: Any) -> Connection:
+        server = self.server
+        return Connection(
+            server.host,
+            server.username,
+            server.password,
+            str(server.database),
+            server.port,
+            ssl=server.tls,
+            transport="redis",
+            transport_options={
+                **_TIMEOUTS,
+                **server.timeouts,
+                "socket_keepalive": True,
+                "socket_keepalive_options": _KEEPALIVE,
+                "priority_steps": [0],
+            },
+        )
+
+    connection_for_write = connection_for_read
+
+
 class Broker:
+    """A Redis server that has answered, with a client of its own and Celery on it."""
+
     def __init__(self, url: str) -> None:
         """Raises UsageError unless the server answers."""
-        self._url = url.strip()
+        self._server = server = read_url(url)
+        self.address = server.address
+        options: dict[str, Any] = {**_TIMEOUTS, **server.timeouts, **server.tls}
         try:
-            parts = urlsplit(self._url)
-            self.address = f"{parts.hostname}:{parts.port or 6379}"
-            # An unescaped / ? or # in a password ends the host early, and the rest would be shown as one.
-            if parts.scheme not in ("redis", "rediss") or "@" in parts.path + parts.query + parts.fragment:
-                raise ValueError
-            if not parts.hostname or not (parts.path.strip("/") or "0").isdigit():
-                raise ValueError
-            self._password = parts.password or ""
-            self._tls = parts.scheme == "rediss"
-            self.redis = redis.Redis.from_url(
-                self._url,
-                socket_timeout=_SOCKET_SECONDS,
-                socket_connect_timeout=_SOCKET_SECONDS / 2,
+            self.redis = redis.Redis(
+                host=server.host,
+                port=server.port,
+                db=server.database,
+                username=server.username,
+                password=server.password,
+                ssl=bool(server.tls),
                 retry=Retry(NoBackoff(), 0),
+                **options,
             )
             self.redis.ping()
-        except (ValueError, TypeError):
-            raise UsageError(
-                f"cannot read the broker's URL; write it like {_EXAMPLE}, with the password percent-encoded"
-            ) from None
         except redis.AuthenticationError:
             raise UsageError(
-                f"the broker at {self.address} wants another password; give it in the URL, like {_EXAMPLE}"
+                f"the broker at {self.address} wants another password; give it in the URL, like {EXAMPLE}"
             ) from None
-        except redis.RedisError as error:
+        except (redis.RedisError, ValueError) as error:
             raise UsageError(f"{self.describe(error)}; check that Redis runs there, and the URL") from None
 
     def describe(self, error: Exception) -> str:
+        """An outage in words, without the password."""
         cause = str(error).rstrip(".")
-        for secret in filter(None, (self._password, unquote(self._password))):
-            cause = cause.replace(secret, "***")
+        if self._server.password:
+            cause = cause.replace(self._server.password, "***")
         return f"cannot reach the broker at {self.address} ({cause})"
 
     def celery(self) -> "Celery[Any]":
-        app: Celery[Any] = Celery("ldsfarm", set_as_current=False)
-        url = self._url
-        # Kombu checks no certificate unless it is told to.
-        if self._tls and "ssl_cert_reqs" not in url:
-            url += f"{'&' if '?' in url else '?'}ssl_cert_reqs=required"
+        """An app that only delivers tasks: it keeps no results and obeys no remote control."""
+        app = _CeleryOnServer("ldsfarm", set_as_current=False)
+        app.server = self._server
         app.conf.update(
-            broker_read_url=url,
-            broker_write_url=url,
             accept_content=["json"],
             task_serializer="json",
             task_ignore_result=True,
@@ -107,12 +127,5 @@ class Broker:
             worker_redirect_stdouts=False,
             broker_connection_max_retries=None,
             broker_connection_retry_on_startup=True,
-            broker_transport_options={
-                "socket_timeout": _SOCKET_SECONDS,
-                "socket_connect_timeout": _SOCKET_SECONDS / 2,
-                "socket_keepalive": True,
-                "socket_keepalive_options": _KEEPALIVE,
-                "priority_steps": [0],
-            },
         )
         return app

@@ -39,6 +39,8 @@ class _Lease:
 
 
 class BrokerPool:
+    """The workers behind a broker, as one pool of processes."""
+
     def __init__(self, url: str, plan: Plan) -> None:
         self._broker = Broker(url)
         self._redis: Any = self._broker.redis

@@ -4,7 +4,6 @@ import logging
 import os
 import signal
 import socket
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -34,6 +33,8 @@ from workers.broker.connection import (
 from workers.messages import Fingerprint, Lost, Refused, Reply, Setup, Task
 from workers.pool import Children
 from workers.toolchain import open_toolchain
+
+_log = logging.getLogger(__name__)
 
 
 def serve(url: str, setup: Setup, jobs: int) -> int:
@@ -71,11 +72,26 @@ def _drop_rubbish(count: Callable[[], None]) -> None:
     Channel._brpop_read = read_or_drop  # type: ignore[attr-defined]
 
 
-def _say(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
+def _log_to_standard_error() -> None:
+    # Celery's own log would show whole messages, and a traceback for each outage.
+    logging.getLogger().addHandler(logging.NullHandler())
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%S%z"))
+    _log.addHandler(handler)
+    _log.setLevel(logging.INFO)
+
+
+def _log_outcome(task: Task, reply: Reply, seconds: float) -> None:
+    what = f"{type(task).__name__} {task.id} of campaign {task.plan.campaign}"
+    if isinstance(reply, Lost | Refused):
+        _log.warning("%s was not done: %s", what, reply.reason)
+    else:
+        _log.info("%s took %.1f s.", what, seconds)
 
 
 class _Worker:
+    """Takes tasks from Celery, and tells the coordinator through Redis what it holds and what came of it."""
+
     def __init__(self, broker: Broker, fingerprint: Fingerprint, children: Children, jobs: int) -> None:
         self._broker, self._fingerprint, self._children, self._jobs = broker, fingerprint, children, jobs
         self._name = f"{socket.gethostname()}-{os.getpid()}"
@@ -85,15 +101,16 @@ class _Worker:
         self.done = 0
 
     def run(self) -> None:
-        # Celery's log would show whole messages, and a traceback for each outage.
-        logging.disable()
+        _log_to_standard_error()
         signals.task_rejected.connect(self._drop, weak=False)
         signals.task_unknown.connect(self._drop, weak=False)
         _drop_rubbish(self._drop)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: self._stop())
         threading.Thread(target=self._keep_beating, daemon=True).start()
-        _say(f"Worker {self._name} runs {self._jobs} at a time for the broker at {self._broker.address}.")
+        _log.info(
+            "Worker %s runs %d at a time for the broker at %s.", self._name, self._jobs, self._broker.address
+        )
         self._consume()
         if not self._stopping.is_set():
             raise RuntimeError("Celery stopped by itself")
@@ -117,6 +134,7 @@ class _Worker:
             ).start()
 
     def _drop(self, **_: Any) -> None:
+        _log.warning("Dropped a message that is not a task.")
         with suppress(RedisError):
             self._broker.redis.incr(DROPPED)
 
@@ -134,7 +152,10 @@ class _Worker:
         except (ValueError, TypeError, DecodeError, RecursionError):
             self._drop()
         else:
-            self._reply(self._outcome(task))
+            began = time.monotonic()
+            reply = self._outcome(task)
+            _log_outcome(task, reply, time.monotonic() - began)
+            self._reply(reply)
         finally:
             self._running.discard(id_)
 
@@ -178,7 +199,9 @@ class _Worker:
         earlier = ""
         while not self._stopping.is_set():
             trouble = self._beat()
-            if bool(trouble) != bool(earlier):
-                _say(f"Waiting: {trouble}." if trouble else "The broker is back.")
+            if trouble and not earlier:
+                _log.warning("Waiting: %s.", trouble)
+            elif earlier and not trouble:
+                _log.info("The broker is back.")
             earlier = trouble
             time.sleep(BEAT_SECONDS)
