@@ -35,7 +35,10 @@ def one_of(majors):
 def test_a_bug_shows_on_a_bad_release_and_not_where_it_is_cured(path):
     case = read_case(path.read_text())
     bad = one_of(case.header["bad"].split())
-    assert judge(case, bad).verdict is Verdict.FINDING
+    judgement = judge(case, bad)
+    assert judgement.verdict is Verdict.FINDING
+    expected = (case.header["symptom"], case.header.get("rule", ""))
+    assert expected in {(failure.kind, failure.rule) for failure in judgement.failures}
     good = case.header["good"].split()
     if majors := [word for word in good if word.isdecimal()]:
         assert judge(case, one_of(majors)).verdict is Verdict.PASS

@@ -37,7 +37,7 @@ _KEEPALIVE = {
 
 
 class Heartbeat(Struct, frozen=True):
-    """What a worker is and holds. It must stay readable across versions, so that `status` can name misfits."""
+    """What a worker is and holds. Every version must read it, so that `status` can name a misfit."""
 
     jobs: Jobs
     fingerprint: Fingerprint = field(name="equipment")

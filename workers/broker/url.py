@@ -1,4 +1,4 @@
-"""The broker's URL, read once. redis-py and Kombu get its parts, since each would read the text its own way."""
+"""The broker's URL, read once. redis-py and Kombu get its parts, as each reads the text its own way."""
 
 import re
 from collections.abc import Callable

@@ -8,6 +8,7 @@
 ; good: 15 16
 ; pass: callsite-splitting
 ; symptom: race
+; rule: read-write-race
 ; evidence: Each arm has an s_barrier, so wave 0 runs two and wave 1 runs one and reads @word too early. canSplitCallSite asks only whether the call itself is convergent.
 
 target triple = "amdgcn-amd-amdhsa"

@@ -8,6 +8,7 @@
 ; good: 15 16 17
 ; pass: none
 ; symptom: bad-access
+; rule: outside-buffer
 ; evidence: s_mov_b64 s[4:5], 0xc4 feeds s_load_dword: the offset among the hidden arguments, without their base in s[8:9].
 
 target triple = "amdgcn-amd-amdhsa"

@@ -8,6 +8,7 @@
 ; good: 15 16
 ; pass: none
 ; symptom: trap
+; rule: trap
 ; evidence: @set holds s_trap 2 and a ds_write_b32 with no valid address. llc prints a warning but exits 0.
 
 target triple = "amdgcn-amd-amdhsa"

@@ -7,6 +7,7 @@
 ; good:
 ; pass: if-converter
 ; symptom: clause
+; rule: outside-clause
 ; evidence: `AND_INT T0.W, T1.W, literal.x, Pred_sel_zero` stands in the control-flow list, right after a TEX.
 
 target triple = "r600--"

@@ -7,6 +7,7 @@
 ; good:
 ; pass: none
 ; symptom: clause
+; rule: clause-too-long
 ; evidence: `ALU 134`, which the 7-bit count cannot encode. With assertions: ALU clause is too big.
 
 target triple = "r600--"

@@ -7,6 +7,7 @@
 ; good:
 ; pass: none
 ; symptom: bad-access
+; rule: misaligned
 ; evidence: One LDS_READ_RET at address 2 * id; without `volatile`, two LDS_USHORT_READ_RET. Rests on an unverified rule.
 
 target triple = "r600--"

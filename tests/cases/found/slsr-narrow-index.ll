@@ -1,19 +1,20 @@
 ; what: Straight-line strength reduction takes sext(i - 33) for sext(i) - 33, although the i8 subtraction may wrap.
 ; source: https://github.com/llvm/llvm-project/pull/204278
-; mcpu: redwood
+; mcpu: gfx942
 ; flags:
 ; workgroup: 64
 ; bad: 22
-; good: 15 16 17 18 19 20 21
+; good: 17 18 19 20 21
 ; pass: slsr
 ; symptom: bad-access
-; evidence: Both VTX_READ_32 use one base, with offsets 512 and 380; from work-item 43 on, %i has wrapped and %j has not.
+; rule: outside-buffer
+; evidence: Both global_load_dword use one base, with offsets 512 and 380; from work-item 43 on, %i has wrapped and %j has not.
 
-target triple = "r600--"
+target triple = "amdgcn-amd-amdhsa"
 
 define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) {
 entry:
-  %id = call i32 @llvm.r600.read.tidig.x()
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
   %pout = getelementptr i32, ptr addrspace(1) %out, i32 %id
   %t = trunc i32 %id to i8
   %i = mul i8 %t, 3
@@ -21,12 +22,12 @@ entry:
   %middle = getelementptr i32, ptr addrspace(1) %in, i32 128
   %p = getelementptr i32, ptr addrspace(1) %middle, i8 %i
   %a = load i32, ptr addrspace(1) %p, align 4
-  %jw = sext i8 %j to i32
-  %q = getelementptr i32, ptr addrspace(1) %middle, i32 %jw
+  %jw = sext i8 %j to i64
+  %q = getelementptr i32, ptr addrspace(1) %middle, i64 %jw
   %b = load i32, ptr addrspace(1) %q, align 4
   %r = add i32 %a, %b
   store i32 %r, ptr addrspace(1) %pout, align 4
   ret void
 }
 
-declare i32 @llvm.r600.read.tidig.x()
+declare i32 @llvm.amdgcn.workitem.id.x()

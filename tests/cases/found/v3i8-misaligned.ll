@@ -8,6 +8,7 @@
 ; good:
 ; pass: none
 ; symptom: bad-access
+; rule: misaligned
 ; evidence: ds_read_u16 v3, v0 offset:3 with v0 = 0; its memory operand still says align 1.
 
 target triple = "amdgcn-amd-amdhsa"

@@ -10,6 +10,7 @@
 ; good: 15 16 17 18 20 21 22
 ; pass: machine-scheduler
 ; symptom: clause
+; rule: xnack-clause
 ; evidence: buffer_load_dword v2, v13 begins a run whose eighth load writes v13, with no s_nop between. Rests on an unverified rule. The good releases only allocate other registers.
 
 target triple = "amdgcn-amd-amdhsa"

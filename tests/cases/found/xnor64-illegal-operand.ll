@@ -8,6 +8,7 @@
 ; good: 15 16
 ; pass: none
 ; symptom: bad-access
+; rule: illegal-operand
 ; evidence: s_not_b64 s[2:3], v[0:1], which llc marks as invalid but exits 0. LLVM 22 stops with "Illegal instruction detected".
 
 target triple = "amdgcn-amd-amdhsa"
