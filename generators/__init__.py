@@ -1,1 +1,1 @@
-"""Hypothesis strategies for kernels, and the profiles that weight them."""
+"""Hypothesis strategies that draw cases, and the profiles that weight them."""

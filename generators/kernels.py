@@ -8,54 +8,58 @@ from msgspec.structs import replace
 from generators.builder import variables
 from generators.builder.addressing import input_row, load, moved, strided
 from generators.builder.body import Body, Context
-from generators.builder.memory import CONSTANT, GLOBAL, PRIVATE, Phase, Place, Region, Rule, Sharing
+from generators.builder.memory import Phase, Place, Region, Sharing, SharingRule
 from generators.builder.phases import pick_phase, pick_rule, synchronise
 from generators.builder.places import enter
 from generators.builder.results import deliver_owed
 from generators.builder.unit import BUFFER_BYTES, Unit
 from generators.builder.values import I32, Value, floor_power, type_named
-from generators.picks import Pick
+from generators.picks import OperandPick, Pick
 from generators.shapes.control import as_leader, statements
-from generators.shapes.table import STATEMENTS
-from generators.swarm import Swarm
+from generators.shapes.table import SHAPES
+from kernel.ir.types import CONSTANT, GLOBAL, PRIVATE
 from kernel.targets import Target
 
 # The lower half of %out holds results, and the upper half is working memory.
 _RESULT_BYTES = BUFFER_BYTES // 2
 _BUFFER_ALIGN = 16
 _STATEMENTS = (4, 9)
+_SEEDS = 1 << 24
 # Enough vectors to put the next argument into another of R600's constant banks.
 _BANK_FILLERS = 8
 
 
-def write_file(pick: Pick, swarm: Swarm, target: Target, input_seed: int) -> str:
-    unit = Unit(pick, swarm, target, STATEMENTS)
+def write_file(draw: Pick, pick: OperandPick, target: Target, input_seed: int) -> str:
+    """The text of a case. `draw` decides its structure, and `pick` the operands of its statements."""
+    unit = Unit(draw, pick, target, {name: shape.write for name, shape in SHAPES.items()})
     declared: list[Region | None] = []
-    if unit.maybe("dynamic_lds"):
+    if draw.maybe("dynamic_lds"):
         declared.append(variables.lds_dynamic(unit))
-    if unit.maybe("lds_rows"):
-        pick.repeat(1, 3 if unit.maybe("more_lds") else 1, lambda: declared.append(variables.lds_rows(unit)))
-    if unit.maybe("small_variables"):
-        most = 7 if unit.maybe("many_variables") else 2
-        pick.repeat(1 + most // 3, most, lambda: declared.append(variables.lds_small(unit)))
-    if unit.maybe("constant_table"):
+    if draw.maybe("lds_rows"):
+        draw.repeat(1, 3 if draw.maybe("more_lds") else 1, lambda: declared.append(variables.lds_rows(unit)))
+    if draw.maybe("small_variables"):
+        most = 7 if draw.maybe("many_variables") else 2
+        draw.repeat(1 + most // 3, most, lambda: declared.append(variables.lds_small(unit)))
+    if draw.maybe("constant_table"):
         declared.append(variables.constant_table(unit))
     regions = list(filter(None, declared))
 
-    count = pick.between(2, 3) if unit.maybe("several_kernels") else 1
+    count = draw.between(2, 3) if draw.maybe("several_kernels") else 1
     for number in range(count):
-        reached = [region for region in regions if count == 1 or not unit.maybe("skip_variable")]
-        _kernel(unit, f"@k{number or ''}", reached, swarm.policy.size / count)
-    if unit.maybe("llvm_used"):
+        reached = [region for region in regions if count == 1 or not draw.maybe("skip_variable")]
+        # Filling the variables and reading them out have operands too.
+        with pick.seeded(draw.below(_SEEDS)):
+            _kernel(unit, f"@k{number or ''}", reached, draw.swarm.policy.size / count)
+    if draw.maybe("llvm_used"):
         _used_lists(unit)
     return unit.text(input_seed)
 
 
 def _used_lists(unit: Unit) -> None:
-    unit.pick.repeat(0, 2, lambda: variables.lds_small(unit))
+    unit.draw.repeat(0, 2, lambda: variables.lds_small(unit))
     lists: dict[str, list[str]] = {"llvm.used": [], "llvm.compiler.used": []}
     for symbol in unit.lds_symbols:
-        membership = unit.pick.below(4)
+        membership = unit.draw.below(4)
         for bit, entries in enumerate(lists.values()):
             if membership >> bit & 1:
                 entries.append(f"ptr addrspacecast (ptr addrspace(3) {symbol} to ptr)")
@@ -78,51 +82,49 @@ def _linear_id(body: Body, extent: tuple[int, ...], intrinsic: str) -> Value:
 
 
 def _buffer(body: Body, parameters: list[str], name: str, may_be_noalias: bool, space: int = GLOBAL) -> Place:
-    attributes = " noalias" * (body.maybe("noalias") and may_be_noalias)
-    attributes += f" align {_BUFFER_ALIGN}" * body.maybe("aligned_argument")
+    attributes = " noalias" * (body.draw.maybe("noalias") and may_be_noalias)
+    attributes += f" align {_BUFFER_ALIGN}" * body.draw.maybe("aligned_argument")
     parameters.append(f"ptr addrspace({space}){attributes} {name}")
     return Place(name, space, BUFFER_BYTES, _BUFFER_ALIGN, BUFFER_BYTES)
 
 
 def _scalar_arguments(body: Body, parameters: list[str]) -> None:
     def add() -> None:
-        if body.maybe("distant_arguments"):
+        if body.draw.maybe("distant_arguments"):
             parameters.extend(f"<16 x i32> {body.fresh('unused')}" for _ in range(_BANK_FILLERS))
-        type = type_named(body.pick.one_of(("i32", "i32", "i8", "i16", "i64", "v2i32", "v2i16")))
+        type = type_named(body.draw.one_of(("i32", "i32", "i8", "i16", "i64", "v2i32", "v2i16")))
         parameters.append(str(body.owe(Value(body.fresh("argument"), type, True))))
 
-    body.pick.repeat(1, 4, add)
+    body.draw.repeat(1, 4, add)
 
 
 def _working_memory(body: Body, group: Value, buffer: Place, alias: Place | None, shared: bool) -> Region:
     """A region in global memory. Each group has its own, because no barrier orders two groups."""
     unit = body.unit
     share = floor_power(_RESULT_BYTES // unit.groups)
-    shape = variables.pick_rows(unit, GLOBAL, "", share)
+    rows = variables.pick_rows(unit, GLOBAL, "", share)
 
     def within(base: Place) -> Place:
         if unit.groups > 1:
             base = strided(body, base, group, unit.groups, share, share)
         return replace(
-            shape.whole, pointer=base.pointer, modulus=_BUFFER_ALIGN, below=base.below, above=base.above
+            rows.whole, pointer=base.pointer, modulus=_BUFFER_ALIGN, below=base.below, above=base.above
         )
 
-    return Region(
-        within(buffer), shape.stride, shared, Region(within(alias), shape.stride) if alias else None
-    )
+    return Region(within(buffer), rows.stride, shared, Region(within(alias), rows.stride) if alias else None)
 
 
-def _buffers(body: Body, parameters: list[str], group: Value) -> tuple[Place, dict[Region, Rule]]:
+def _buffers(body: Body, parameters: list[str], group: Value) -> tuple[Place, dict[Region, SharingRule]]:
     """The pointer arguments: where results go, and the regions behind the others."""
     unit = body.unit
-    home = unit.choose("working_memory")
+    home = unit.draw.choose("working_memory")
     # noalias forbids seeing another work-item's stores, even after a barrier. R600 has no fence for them.
-    shared = home != "nowhere" and unit.maybe("shared_global") and not unit.target.is_r600
+    shared = home != "nowhere" and unit.draw.maybe("shared_global") and not unit.target.is_r600
     out = _buffer(body, parameters, "%out", home != "aliased" and not (shared and home == "in_output"))
-    body.input = Region(_buffer(body, parameters, "%in", True), unit.pick.one_of((16, 4, 32, 64)))
-    rules = {body.input: Rule(Sharing.READ)}
-    if unit.maybe("constant_argument"):
-        rules[Region(_buffer(body, parameters, "%constants", True, CONSTANT), 16)] = Rule(Sharing.READ)
+    body.input = Region(_buffer(body, parameters, "%in", True), unit.draw.one_of((16, 4, 32, 64)))
+    rules = {body.input: SharingRule(Sharing.READ)}
+    if unit.draw.maybe("constant_argument"):
+        rules[Region(_buffer(body, parameters, "%constants", True, CONSTANT), 16)] = SharingRule(Sharing.READ)
     if home == "nowhere":
         return out, rules
 
@@ -137,7 +139,7 @@ def _buffers(body: Body, parameters: list[str], group: Value) -> tuple[Place, di
     region = _working_memory(body, group, buffer, alias, shared)
     rule = pick_rule(body, region)
     if not shared and rule.sharing is not Sharing.LEADER:
-        rule = Rule(Sharing.ROWS)
+        rule = SharingRule(Sharing.ROWS)
     return out, rules | {region: rule}
 
 
@@ -160,22 +162,22 @@ def _kernel(unit: Unit, name: str, regions: list[Region], size: float) -> None:
     row = _result_row(body, out, group)
     body.results = replace(row, room=row.room - I32.size)
 
-    body.owe(load(body, body.input.whole, 4 * unit.pick.below(16), I32))
+    body.owe(load(body, body.input.whole, 4 * body.pick.below(16), I32))
     if unit.groups > 1:
         body.offer(group)
     body.owe(load(body, input_row(body), 0, I32))
-    if unit.maybe("scalar_arguments"):
+    if unit.draw.maybe("scalar_arguments"):
         _scalar_arguments(body, parameters)
-    if unit.maybe("alloca"):
+    if unit.draw.maybe("alloca"):
         regions = [*regions]
-        unit.pick.repeat(1, 2, lambda: regions.append(variables.private_array(body)))
+        unit.draw.repeat(1, 2, lambda: regions.append(variables.private_array(body)))
 
     written = [region for region in regions if region.whole.space != CONSTANT]
     first_rules = {region: _first_rule(region) for region in regions}
     needs_barriers = any(region.changes_hands for region in regions)
     body.phase = Phase(rules | first_rules)
     _visit(body, written, variables.fill)
-    if needs_barriers and not unit.maybe("no_first_barrier"):
+    if needs_barriers and not unit.draw.maybe("no_first_barrier"):
         synchronise(body, pick_phase(body))
 
     low, high = (max(1, round(bound * size)) for bound in _STATEMENTS)
@@ -191,12 +193,12 @@ def _kernel(unit: Unit, name: str, regions: list[Region], size: float) -> None:
     body.finish(f"amdgpu_kernel void {name}({', '.join(parameters)}) #0")
 
 
-def _first_rule(region: Region) -> Rule:
+def _first_rule(region: Region) -> SharingRule:
     if region.whole.space == CONSTANT:
-        return Rule(Sharing.READ)
+        return SharingRule(Sharing.READ)
     if region.whole.space == PRIVATE:
-        return Rule(Sharing.OWN)
-    return Rule(Sharing.ROWS if region.stride else Sharing.LEADER)
+        return SharingRule(Sharing.OWN)
+    return SharingRule(Sharing.ROWS if region.stride else Sharing.LEADER)
 
 
 def _visit(body: Body, regions: list[Region], action: Callable[[Body, Place], None]) -> None:

@@ -1,122 +1,80 @@
-"""The source of every decision in a kernel. Throughout, a lower pick means a simpler kernel."""
+"""Picks: the sources of a kernel's decisions. Throughout, a lower pick means a simpler kernel."""
 
 from abc import ABC, abstractmethod
 from bisect import bisect
-from collections import deque
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
+
+from generators.swarm import Swarm
 
 T = TypeVar("T")
 
 
+def weighted(fraction: float, running_totals: Sequence[float]) -> int:
+    """The option that a fraction from 0 to below 1 falls on. It is never one whose weight is zero."""
+    return bisect(running_totals, fraction * running_totals[-1])
+
+
 class Pick(ABC):
-    @abstractmethod
-    def below(self, bound: int) -> int: ...
+    """Makes decisions by the weights of one case's swarm."""
+
+    def __init__(self, swarm: Swarm) -> None:
+        self.swarm = swarm
 
     @abstractmethod
-    def weighted(self, running_totals: Sequence[float]) -> int:
-        """The position of an option whose weight is not zero."""
+    def fraction(self) -> float:
+        """The next number, evenly spread from 0 to below 1."""
 
     @abstractmethod
-    def repeat(self, usually: int, most: int, build: Callable[[], object]) -> None:
-        """Runs `build` from `usually` to `most` times. A shrinker may delete any of those runs, or all."""
+    def repeat(self, least: int, most: int, build: Callable[[], object]) -> None:
+        """Runs `build` from `least` to `most` times."""
+
+    def below(self, bound: int) -> int:
+        """A number from 0 to `bound - 1`."""
+        return int(self.fraction() * bound)
 
     def between(self, low: int, high: int) -> int:
+        """A number from `low` to `high`, both included."""
         return low + self.below(high - low + 1)
 
     def one_of(self, options: Sequence[T]) -> T:
+        """Any of the options, each as likely as the others."""
         return options[self.below(len(options))]
 
-    def chance(self, probability: float) -> bool:
-        return self.weighted((1 - probability, 1)) == 1
+    def maybe(self, decision: str) -> bool:
+        """Answers a key of the profile's `[chances]`."""
+        chance = self.swarm.chances[decision]
+        return chance == 1 or (chance > 0 and self.fraction() >= 1 - chance)
+
+    def choose(self, table: str) -> str:
+        """A key of one of the profile's tables of weights."""
+        names, running_totals = self.swarm.options[table]
+        return names[weighted(self.fraction(), running_totals)]
 
 
-class Repetition(NamedTuple):
-    most: int
-    runs: list["Log"]
+class OperandPick(Pick):
+    """Picks a statement's operands, which follow from a seed that Hypothesis drew for that statement.
 
+    A case has some 600 of them, and a draw from Hypothesis for each would make generating ten times as slow.
+    """
 
-Log = list[tuple[int, int] | Repetition]
-"""The picks of one kernel, in order. A single pick is (what was picked, its bound)."""
+    def __init__(self, swarm: Swarm) -> None:
+        super().__init__(swarm)
+        self._streams: list[Random] = []
 
+    @contextmanager
+    def seeded(self, seed: int) -> Iterator[None]:
+        """Gives a statement a stream of its own, so that deleting it leaves the picks of the others alone."""
+        self._streams.append(Random(seed))
+        yield
+        self._streams.pop()
 
-def first_enabled(picked: int, running_totals: Sequence[float]) -> int:
-    """`picked`, unless its weight is zero."""
-    if running_totals[picked] > (running_totals[picked - 1] if picked else 0):
-        return picked
-    return bisect(running_totals, 0)
+    def fraction(self) -> float:
+        # `random` is the one method whose results Python keeps the same in every release.
+        return self._streams[-1].random()
 
-
-class LoggedPick(Pick):
-    def __init__(self) -> None:
-        self.log: Log = []
-
-    def _log_runs(self, most: int, builds: Iterable[Callable[[], object]]) -> None:
-        outer, repetition = self.log, Repetition(most, [])
-        outer.append(repetition)
-        for build in builds:
-            self.log = []
-            repetition.runs.append(self.log)
+    def repeat(self, least: int, most: int, build: Callable[[], object]) -> None:
+        for _ in range(self.between(least, most)):
             build()
-        self.log = outer
-
-
-class RandomPick(LoggedPick):
-    """Uses only `Random.random`, the one stream that Python keeps the same in every release."""
-
-    def __init__(self, key: str) -> None:
-        super().__init__()
-        self._random = Random(key).random
-
-    def below(self, bound: int) -> int:
-        picked = int(self._random() * bound)
-        self.log.append((picked, bound))
-        return picked
-
-    def weighted(self, running_totals: Sequence[float]) -> int:
-        picked = bisect(running_totals, self._random() * running_totals[-1])
-        self.log.append((picked, len(running_totals)))
-        return picked
-
-    def repeat(self, usually: int, most: int, build: Callable[[], object]) -> None:
-        self._log_runs(most, [build] * (usually + int(self._random() * (most - usually + 1))))
-
-
-class ReplayedPick(LoggedPick):
-    """Follows a log from which runs were deleted. Where it does not fit, the damage stays in one run."""
-
-    def __init__(self, script: Log) -> None:
-        super().__init__()
-        self._script = deque(script)
-
-    def _next(self, bound: int) -> int:
-        if not self._script or isinstance(self._script[0], Repetition):
-            return 0
-        return min(self._script.popleft()[0], bound - 1)
-
-    def below(self, bound: int) -> int:
-        picked = self._next(bound)
-        self.log.append((picked, bound))
-        return picked
-
-    def weighted(self, running_totals: Sequence[float]) -> int:
-        picked = first_enabled(self._next(len(running_totals)), running_totals)
-        self.log.append((picked, len(running_totals)))
-        return picked
-
-    def repeat(self, usually: int, most: int, build: Callable[[], object]) -> None:
-        script = self._script
-        runs: list[Log] = []
-        while script:
-            if isinstance(entry := script.popleft(), Repetition):
-                runs = entry.runs[:most]
-                break
-
-        def replay(run: Log) -> None:
-            self._script = deque(run)
-            build()
-
-        self._log_runs(most, [partial(replay, run) for run in runs])
-        self._script = script

@@ -2,7 +2,6 @@
 
 import tomllib
 from collections.abc import Collection, Mapping
-from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -12,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from kernel.errors import UsageError
+from kernel.spelling import did_you_mean
 from kernel.targets import target_named
 
 FORMAT_VERSION = 1
@@ -50,9 +50,12 @@ class Profile(Struct, frozen=True):
     """What `--mcpu` defaults to. Empty stands for every GCN family."""
     builds: tuple[str, ...] = ()
     """What `--build` defaults to. Empty stands for the usual mix."""
+    left_out: tuple[str, ...] = ()
+    """Keys that are never drawn, whatever their weights: the place for what a compiler is found to lack."""
 
 
 def built_in_profiles() -> list[str]:
+    """The names of the profiles that ship with ldsfarm."""
     return sorted(entry.name.removesuffix(".toml") for entry in _BUILT_IN.iterdir())
 
 
@@ -65,7 +68,7 @@ def load_profile(name_or_path: str | Path) -> Profile:
     if path.suffix.lower() != ".toml" and not path.exists():
         names = built_in_profiles()
         raise UsageError(
-            f"there is no profile '{name_or_path}'{_nearest(name, names, 0.6)}; "
+            f"there is no profile '{name_or_path}'{did_you_mean(name, names)}; "
             f"use one of {', '.join(names)} or the path of a TOML file"
         )
     try:
@@ -190,8 +193,4 @@ def _number(value: Any, key: str, least: float, most: float) -> float:
 
 def _check_name(name: str, names: Collection[str], role: str) -> None:
     if name not in names:
-        raise UsageError(f"unknown {role} {name!r:.60}{_nearest(name.lower(), names, 0)}")
-
-
-def _nearest(name: str, names: Collection[str], cutoff: float) -> str:
-    return "".join(f" (did you mean '{close}'?)" for close in get_close_matches(name, names, 1, cutoff))
+        raise UsageError(f"unknown {role} {name!r:.60}{did_you_mean(name.lower(), names, 0)}")

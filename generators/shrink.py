@@ -1,45 +1,48 @@
-"""Making a failing case smaller by changing its picks, so that every candidate is valid."""
+"""Making a failing case smaller with Hypothesis's shrinker, so that every candidate is valid."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from tempfile import TemporaryDirectory
 
-from hypothesis import HealthCheck, Phase, Verbosity, given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import seed as seeded
+from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.database import InMemoryExampleDatabase
-from hypothesis.strategies import SearchStrategy
 
-from generators.cases import begin
-from generators.kernels import write_file
-from generators.picks import Log, Repetition, ReplayedPick
+from generators.examples import QUIET, entropy, example
 from generators.policy import Profile
-from generators.strategies import as_fuzzer_input, cases_with
+from generators.strategies import numbered
 from kernel.targets import Target
 
-# Candidates that need no call still take time to build, so they have a budget too.
-_CANDIDATES_PER_CALL = 2
+# Most candidates repeat a text or are longer. They need no call but take time, so they have a budget too.
+_CANDIDATES_PER_CALL = 8
 
 
 class _StillFails(Exception):
-    pass
+    """The failure that Hypothesis shrinks."""
 
 
 class _Stop(BaseException):
-    """Not an Exception, which Hypothesis would take for one more failure to shrink."""
+    """Ends the search. Not an Exception, which Hypothesis would take for one more failure to shrink."""
 
 
 class _Search:
+    """The shortest failing text so far, the verdicts on all others, and what is left of the budgets."""
+
     def __init__(self, text: str, still_fails: Callable[[str], bool], max_calls: int) -> None:
         self.best = text
         self.error: Exception | None = None
         self._verdicts = {text: True}
         self._still_fails = still_fails
         self._calls_left = max_calls
-        self._candidates_left = _CANDIDATES_PER_CALL * max_calls + 2
+        self._candidates_left = _CANDIDATES_PER_CALL * max_calls
+
+    def count_candidate(self) -> None:
+        self._candidates_left -= 1
 
     def fails(self, text: str) -> bool:
-        self._candidates_left -= 1
+        # Only after a whole draw: Hypothesis takes a test that stops drawing early for a flaky one.
         if self._calls_left <= 0 or self._candidates_left < 0:
             raise _Stop
         if text not in self._verdicts:
@@ -66,61 +69,33 @@ def shrink(
     still_fails: Callable[[str], bool],
     max_calls: int,
 ) -> str:
-    """The shortest failing text found in `max_calls` calls, given that the case itself fails.
-
-    Whole statements go first, one call each, because Hypothesis's own work grows with the number of picks.
-    """
-    pick, swarm, input_seed = begin(profile, seed, number, target)
-    search = _Search(write_file(pick, swarm, target, input_seed), still_fails, max_calls)
-
-    def replay() -> tuple[str, Log]:
-        replayed = ReplayedPick(pick.log)
-        return write_file(replayed, swarm, target, input_seed), replayed.log
-
-    with suppress(_StillFails, _Stop):
-        _delete_runs(pick.log, lambda: search.fails(replay()[0]))
-        _simplify_picks(cases_with(swarm, target, input_seed), replay()[1], search)
-    if search.error:
-        raise search.error
-    return search.best
-
-
-def _delete_runs(log: Log, fails: Callable[[], bool]) -> None:
-    """From the last to the first, as nothing depends on what comes after it."""
-    for runs in reversed([entry.runs for entry in log if isinstance(entry, Repetition)]):
-        for position in reversed(range(len(runs))):
-            run = runs.pop(position)
-            if not fails():
-                runs.insert(position, run)
-                _delete_runs(run, fails)
-
-
-def _simplify_picks(strategy: SearchStrategy[str], log: Log, search: _Search) -> None:
-    """Hypothesis has room for some 8,000 picks, and leaves a longer log as it is."""
+    """The shortest failing text found in `max_calls` calls, given that the case itself fails."""
+    strategy, key = numbered(profile, seed, number, target)
+    search = _Search(example(strategy, key), still_fails, max_calls)
 
     # Outermost, because a seed would switch the database off. The database carries the case to the shrinker.
     @settings(
-        settings.get_profile("default"),
+        QUIET,
         database=InMemoryExampleDatabase(),
         phases=(Phase.reuse, Phase.shrink),
-        derandomize=False,
-        deadline=None,
-        suppress_health_check=list(HealthCheck),
-        verbosity=Verbosity.quiet,
         report_multiple_bugs=False,
     )
     @seeded(0)
-    @given(strategy)
-    def passes(text: str) -> None:
-        if search.fails(text):
+    @given(st.data())
+    def passes(data: st.DataObject) -> None:
+        search.count_candidate()
+        if search.fails(data.draw(strategy)):
             raise _StillFails
 
-    # Hypothesis keeps caches in the working directory unless it is given another.
-    with TemporaryDirectory(prefix="ldsfarm-") as home:
+    # A whole run of Hypothesis keeps caches in the working directory unless it is given another.
+    with TemporaryDirectory(prefix="ldsfarm-") as home, suppress(_StillFails, _Stop):
         set_hypothesis_home_dir(home)
         try:
-            passes.hypothesis.fuzz_one_input(as_fuzzer_input(log))  # type: ignore[attr-defined]
-        except _StillFails:
+            with suppress(_StillFails):
+                passes.hypothesis.fuzz_one_input(entropy(key))  # type: ignore[attr-defined]
             passes()
         finally:
             set_hypothesis_home_dir(None)
+    if search.error:
+        raise search.error
+    return search.best

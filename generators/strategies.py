@@ -1,65 +1,44 @@
-"""The generator as Hypothesis strategies: the same code, with Hypothesis making the picks."""
+"""The Hypothesis strategies that draw every case."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from itertools import accumulate
 
 from hypothesis import strategies as st
 
-from generators.cases import INPUT_SEEDS
+from generators.draws import TICKET, TICKETS, DrawnPick, tickets
+from generators.examples import example
 from generators.kernels import write_file
-from generators.picks import Log, Pick, Repetition, first_enabled
+from generators.picks import weighted
 from generators.policy import Profile
-from generators.swarm import Swarm, draw_swarm
+from generators.shapes.table import unavailable
+from generators.swarm import Swarm, swarm_of
 from kernel.targets import Target
 
-
-@cache
-def _from_one_to(bound: int) -> st.SearchStrategy[int]:
-    # The shrinker spends a slow first pass on every small integer whose range starts at 0.
-    return st.integers(1, bound)
+_INPUT_SEEDS = st.integers(0, (1 << 16) - 1)
 
 
 @st.composite
-def _part(draw: st.DrawFn, build: Callable[[st.DrawFn], object]) -> None:
-    build(draw)
-
-
-class DrawnPick(Pick):
-    def __init__(self, draw: st.DrawFn) -> None:
-        self._draw = draw
-
-    def below(self, bound: int) -> int:
-        return self._draw(_from_one_to(bound)) - 1
-
-    def weighted(self, running_totals: Sequence[float]) -> int:
-        return first_enabled(self.below(len(running_totals)), running_totals)
-
-    def repeat(self, usually: int, most: int, build: Callable[[], object]) -> None:
-        # A count, then one composite each, is the shape of list that Hypothesis shortens best.
-        for _ in range(self.below(most + 1)):
-            self._draw(_part(lambda _: build()))
-
-
-def as_fuzzer_input(log: Log) -> bytes:
-    """The bytes from which `fuzz_one_input` makes a `DrawnPick` repeat the log."""
-
-    def encoded(picked: int, bound: int) -> bytes:
-        return picked.to_bytes(((bound - 1).bit_length() + 7) // 8)
-
-    return b"".join(
-        encoded(len(entry.runs), entry.most + 1) + b"".join(map(as_fuzzer_input, entry.runs))
-        if isinstance(entry, Repetition)
-        else encoded(*entry)
-        for entry in log
-    )
+def swarms(draw: st.DrawFn, profile: Profile, target: Target) -> Swarm:
+    """One of the profile's policies, with some of its keys switched off."""
+    policies = [p for p in profile.policies if target.is_r600 or p.name != "r600"] or profile.policies
+    policy = policies[weighted(draw(TICKET) / TICKETS, tuple(accumulate(p.share for p in policies)))]
+    shares = sorted(policy.swarm.items())
+    drawn = zip(shares, draw(tickets(len(shares))), strict=True)
+    switched_off = {name for (name, share), ticket in drawn if ticket / TICKETS >= share}
+    return swarm_of(policy, switched_off, unavailable(target.features).union(profile.left_out))
 
 
 @st.composite
-def cases_with(draw: st.DrawFn, swarm: Swarm, target: Target, input_seed: int) -> str:
-    return write_file(DrawnPick(draw), swarm, target, input_seed)
+def files(draw: st.DrawFn, swarm: Swarm, target: Target, input_seed: int) -> str:
+    """The text of a case that keeps to the swarm."""
+    pick = DrawnPick(draw, swarm)
+    return write_file(pick, pick.operands, target, input_seed)
 
 
-@st.composite
-def cases(draw: st.DrawFn, profile: Profile, target: Target) -> str:
-    pick = DrawnPick(draw)
-    return write_file(pick, draw_swarm(pick, profile, target), target, pick.below(INPUT_SEEDS))
+def numbered(profile: Profile, seed: int, number: int, target: Target) -> tuple[st.SearchStrategy[str], str]:
+    """The strategy that case `number` of a seed is an example of, and that example's key.
+
+    The swarm and the seed of the inputs are drawn first and apart, so that shrinking leaves them alone:
+    another swarm would change the meaning of every later draw, and other inputs might hide the failure.
+    """
+    swarm, input_seed = example(st.tuples(swarms(profile, target), _INPUT_SEEDS), f"swarm {seed} {number}")
+    return files(swarm, target, input_seed), f"file {seed} {number}"

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from generators.builder.body import Body
-from generators.builder.memory import CONSTANT, Permutation, Place, Region, pointer_bits
+from generators.builder.memory import Permutation, Place, Region
 from generators.builder.values import (
     FALSE,
     I32,
@@ -16,6 +16,8 @@ from generators.builder.values import (
     lowest_bit,
     signed,
 )
+from generators.picks import Pick
+from kernel.ir.types import CONSTANT
 
 _STEP_TYPES = {1: "i8", 2: "i16", 4: "i32", 8: "i64", 16: "<4 x i32>"}
 
@@ -32,7 +34,7 @@ def moved(body: Body, place: Place, offset: int) -> Place:
     if offset == 0:
         return place
     scale = lowest_bit(offset, place.element.size)
-    bits = pointer_bits(place.space, body.unit.target.is_r600)
+    bits = body.unit.pointer_bits(place.space)
     index = f"i{bits} {signed(offset // scale, bits)}"
     if body.maybe("constant_expression") and place.is_constant and place.stays_inside(offset, offset):
         pointer = f"getelementptr inbounds ({_STEP_TYPES[scale]}, {place}, {index})"
@@ -61,7 +63,7 @@ def strided(body: Body, place: Place, index: Value, count: int, stride: int, roo
     if body.maybe("scaled_index") and stride > 1:
         scale = lowest_bit(stride, min(place.element.size, floor_power(stride - 1)))
         index = body.binary(body.pick.one_of(("mul", "mul nuw nsw", "mul nsw")), index, stride // scale)
-    if body.maybe("wide_index") and pointer_bits(place.space, body.unit.target.is_r600) == 64:
+    if body.maybe("wide_index") and body.unit.pointer_bits(place.space) == 64:
         index = body.resize(index, I64)
     return replace(
         place,
@@ -73,10 +75,11 @@ def strided(body: Body, place: Place, index: Value, count: int, stride: int, roo
     )
 
 
-def pick_permutation(body: Body) -> Permutation:
-    items = body.unit.items
-    kind = body.pick.one_of(("same", "xor", "reverse", "rotate"))
-    amount = body.pick.one_of((1, items // 2, items - 1, 3, 17, 32, 64)) % items
+def pick_permutation(body: Body, pick: Pick | None = None) -> Permutation:
+    """A way to give each work-item another row. It is an operand, unless `pick` is given."""
+    items, pick = body.unit.items, pick or body.pick
+    kind = pick.one_of(("same", "xor", "reverse", "rotate"))
+    amount = pick.one_of((1, items // 2, items - 1, 3, 17, 32, 64)) % items
     if kind == "xor":
         amount %= lowest_bit(items, 256)
     return Permutation(kind, amount) if amount and kind != "same" else Permutation()

@@ -25,8 +25,9 @@ class Body:
 
     def __init__(self, unit: Unit, context: Context) -> None:
         self.unit = unit
+        self.draw = unit.draw
         self.pick = unit.pick
-        self.maybe = unit.maybe
+        self.maybe = unit.pick.maybe
         self.context = context
         self.allocas: list[str] = []
         self.lines: list[str] = []

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from generators.builder.addressing import gep
 from generators.builder.body import Body
-from generators.builder.memory import Place, pointer_bits
+from generators.builder.memory import Place
 from generators.builder.operands import scalar
 from generators.builder.values import (
     I8,
@@ -60,16 +60,16 @@ def seed_index(body: Body, type: Type, limit: int) -> Index:
     """An index from 0 to at most `limit`, which is 1 or more."""
     uniform = body.maybe("uniform_index")
     count = min(limit + 1, body.pick.one_of((4, 2, 8, 16, 7, 32, 64, 100, 128, 256)))
-    shape = body.pick.below(4)
-    if shape == 3 and not uniform and body.unit.items <= limit + 1:
+    form = body.pick.below(4)
+    if form == 3 and not uniform and body.unit.items <= limit + 1:
         return Index(body.resize(body.item, type), list(range(body.unit.items)))
     source = scalar(body, type, uniform)
-    if count & count - 1 and shape:
+    if count & count - 1 and form:
         return Index(body.binary("urem", source, count), list(range(count)))
     count = floor_power(count)
     if count == 1 << type.bits:
         return Index(source, list(range(count)))
-    if shape == 2:
+    if form == 2:
         return Index(body.binary("lshr", source, type.bits + 1 - count.bit_length()), list(range(count)))
     return Index(body.binary("and", source, count - 1), list(range(count)))
 
@@ -145,12 +145,12 @@ def pick_index(body: Body, limit: int, scale: int, extension: str, most_steps: i
 
     A step that would spread them further is left out.
     """
-    type = integer(int(body.unit.choose("indices").removeprefix("index")))
+    type = integer(int(body.pick.choose("indices").removeprefix("index")))
     headroom = body.pick.one_of((1, 2, 6))
     ceiling = 127 if type is I8 and extension == "sext" and limit < 255 else limit
     index = seed_index(body, type, max(1, min(ceiling, limit // headroom)))
     for _ in range(body.pick.between(0, most_steps)):
-        operator = body.unit.choose("index_steps").removeprefix("index_")
+        operator = body.pick.choose("index_steps").removeprefix("index_")
         if operator == "cast":
             index = _retyped(body, index, extension, limit, scale)
             continue
@@ -163,7 +163,7 @@ def pick_index(body: Body, limit: int, scale: int, extension: str, most_steps: i
 
 def index_type(body: Body, place: Place) -> Type:
     wide = body.maybe("wide_index")
-    return integer(pointer_bits(place.space, body.unit.target.is_r600)) if wide else I32
+    return integer(body.unit.pointer_bits(place.space)) if wide else I32
 
 
 def stepped(body: Body, place: Place, index: Index, scale: int, extension: str, type: Type) -> Place:

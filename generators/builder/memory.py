@@ -7,12 +7,6 @@ from msgspec import Struct
 
 from generators.builder.values import I32, Type, lowest_bit
 
-FLAT, GLOBAL, LDS, CONSTANT, PRIVATE = 0, 1, 3, 4, 5
-
-
-def pointer_bits(space: int, r600: bool) -> int:
-    return 32 if r600 or space in (LDS, PRIVATE) else 64
-
 
 class Place(Struct, frozen=True):
     """A pointer, and the initialised bytes around it that this work-item may touch right now.
@@ -94,7 +88,7 @@ class Permutation:
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class SharingRule:
     sharing: Sharing
     rows: Permutation = Permutation()
     operation: str = ""
@@ -104,7 +98,7 @@ class Rule:
 class Phase:
     """The rules that hold from one barrier to the next."""
 
-    rules: dict[Region, Rule]
+    rules: dict[Region, SharingRule]
 
-    def changed(self, rules: dict[Region, Rule]) -> "Phase":
+    def changed(self, rules: dict[Region, SharingRule]) -> "Phase":
         return Phase(self.rules | rules)

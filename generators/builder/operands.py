@@ -53,14 +53,14 @@ def operand_or_constant(body: Body, type: Type, consume: bool = True) -> Value:
 
 def condition(body: Body, uniform: bool) -> str:
     """An i1 that goes both ways on random inputs."""
-    shape = body.pick.below(4)
-    if shape == 3 and not uniform:
+    form = body.pick.below(4)
+    if form == 3 and not uniform:
         predicate = body.pick.one_of(("ult", "uge", "ne"))
         return body.emit(f"icmp {predicate} {body.item}, {body.pick.between(1, body.unit.items - 1)}")
     value = scalar(body, I32, uniform)
-    if shape == 1:
+    if form == 1:
         return body.emit(f"icmp slt {value}, 0")
-    if shape == 2:
+    if form == 2:
         predicate = body.pick.one_of(("ult", "sgt", "ne", "ule"))
         return body.emit(f"icmp {predicate} {value}, {scalar(body, I32, uniform).name}")
     return body.emit(f"icmp ne {body.binary('and', value, body.pick.one_of((3, 1, 7, 0x30)))}, 0")

@@ -2,22 +2,23 @@
 
 from generators.builder.addressing import pick_permutation
 from generators.builder.body import Body
-from generators.builder.memory import Permutation, Phase, Region, Rule, Sharing
+from generators.builder.memory import Permutation, Phase, Region, Sharing, SharingRule
 
 _COMMUTATIVE = ("add", "xor", "or", "and", "umax", "umin", "max", "min", "sub")
 
 
-def pick_combination(body: Body) -> Rule:
-    return Rule(Sharing.COMBINE, operation=body.pick.one_of(_COMMUTATIVE))
+def pick_combination(body: Body) -> SharingRule:
+    return SharingRule(Sharing.COMBINE, operation=body.draw.one_of(_COMMUTATIVE))
 
 
-def pick_rule(body: Body, region: Region) -> Rule:
-    sharing = body.unit.choose("sharing")
+def pick_rule(body: Body, region: Region) -> SharingRule:
+    sharing = body.draw.choose("sharing")
     if sharing == "combined":
         return pick_combination(body)
     if sharing == "own_rows" and region.stride:
-        return Rule(Sharing.ROWS, pick_permutation(body) if body.maybe("other_row") else Permutation())
-    return Rule(Sharing.LEADER if sharing == "leader_only" else Sharing.READ)
+        rows = pick_permutation(body, body.draw) if body.draw.maybe("other_row") else Permutation()
+        return SharingRule(Sharing.ROWS, rows)
+    return SharingRule(Sharing.LEADER if sharing == "leader_only" else Sharing.READ)
 
 
 def pick_phase(body: Body) -> Phase:

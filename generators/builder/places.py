@@ -13,20 +13,10 @@ from generators.builder.addressing import (
 )
 from generators.builder.body import Body
 from generators.builder.indices import indexed
-from generators.builder.memory import (
-    CONSTANT,
-    FLAT,
-    GLOBAL,
-    LDS,
-    PRIVATE,
-    Permutation,
-    Place,
-    Region,
-    Sharing,
-    pointer_bits,
-)
+from generators.builder.memory import Permutation, Place, Region, Sharing
 from generators.builder.operands import condition
 from generators.builder.values import Value, integer, lowest_bit
+from kernel.ir.types import CONSTANT, FLAT, GLOBAL, LDS, PRIVATE
 
 _SPACES = {"lds": LDS, "global": GLOBAL, "constant": CONSTANT, "private": PRIVATE}
 
@@ -41,7 +31,7 @@ def open_regions(body: Body, write: bool) -> list[Region]:
 
 
 def pick_region(body: Body, regions: list[Region]) -> Region:
-    space = _SPACES[body.unit.choose("spaces")]
+    space = _SPACES[body.pick.choose("spaces")]
     return body.pick.one_of([region for region in regions if region.whole.space == space] or regions)
 
 
@@ -142,7 +132,7 @@ def either(pointer: str, first: Place, second: Place, uniform: bool) -> Place:
 
 
 def clear_low_bits(body: Body, place: Place, align: int) -> str:
-    mask = Value(str(-align), integer(pointer_bits(place.space, r600=False)))
+    mask = Value(str(-align), integer(body.unit.pointer_bits(place.space)))
     return body.intrinsic(place.type, f"ptrmask.p{place.space}.{mask.type}", place, mask)
 
 

@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping
 from math import prod
 from typing import TYPE_CHECKING
 
-from generators.builder.memory import Region, Rule
+from generators.builder.memory import Region, SharingRule
 from generators.builder.values import Type, type_named
-from generators.picks import Pick
-from generators.swarm import Swarm
+from generators.picks import OperandPick, Pick
+from kernel.ir.layout import layout_of
+from kernel.ir.types import PointerType
 from kernel.targets import Target
 
 if TYPE_CHECKING:
@@ -32,41 +33,43 @@ _LDS_RESERVED = 128
 
 
 class Unit:
+    """One file in the making: its launch, what it has declared so far, and how much LDS is left."""
+
     def __init__(
-        self, pick: Pick, swarm: Swarm, target: Target, statements: Mapping[str, Callable[["Body"], None]]
+        self, draw: Pick, pick: OperandPick, target: Target, shapes: Mapping[str, Callable[["Body"], None]]
     ) -> None:
+        self.draw = draw
+        """For structure: the launch, variables, phases and kinds of statement. Hypothesis answers it."""
         self.pick = pick
-        self.swarm = swarm
+        """For a statement's operands."""
         self.target = target
-        self.statements = statements
+        self.shapes = shapes
         self.globals: list[str] = []
         self.functions: list[str] = []
         self.declarations: dict[str, str] = {}
-        self.accessors: dict[tuple[Region, Rule], str] = {}
+        self.accessors: dict[tuple[Region, SharingRule], str] = {}
         self.lds_symbols: list[str] = []
         self.dynamic_lds = 0
         self.attributes: dict[str, str] = {}
         self.arguments = ""
         self.lds_free = target.lds_bytes - (_LDS_RESERVED if target.is_r600 else 0)
+        self._layout = layout_of(target)
         self._symbols = 0
 
-        self.workgroup: tuple[int, ...] = pick.one_of(_GROUPS[self.choose("groups")])
+        self.workgroup: tuple[int, ...] = draw.one_of(_GROUPS[draw.choose("groups")])
         self.items = prod(self.workgroup)
-        self.leader = pick.one_of((0, self.items - 1, 5))
+        self.leader = draw.one_of((0, self.items - 1, 5))
         grids = [grid for grid in _GRIDS if prod(grid) * self.items <= MAX_ITEMS]
-        self.grid: tuple[int, ...] = pick.one_of(grids) if self.maybe("several_groups") else (1,)
+        self.grid: tuple[int, ...] = draw.one_of(grids) if draw.maybe("several_groups") else (1,)
         self.groups = prod(self.grid)
 
-    def maybe(self, decision: str) -> bool:
-        return self.pick.chance(self.swarm.chances[decision])
-
-    def choose(self, group: str) -> str:
-        names, running_totals = self.swarm.options[group]
-        return names[self.pick.weighted(running_totals)]
+    def pointer_bits(self, space: int) -> int:
+        """The width of a pointer into that address space."""
+        return self._layout.bits(PointerType(space))
 
     def choose_type(self, room: int = 64) -> Type:
         """A type of at most `room` bytes."""
-        type = type_named(self.choose("types"))
+        type = type_named(self.pick.choose("types"))
         return type if type.size <= room else type_named(f"i{8 * min(4, 1 << room.bit_length() - 1)}")
 
     def symbol(self, stem: str) -> str:
@@ -83,7 +86,7 @@ class Unit:
 
     def text(self, seed: int) -> str:
         header = {
-            "policy": self.swarm.policy.name,
+            "policy": self.draw.swarm.policy.name,
             "mcpu": self.target.name,
             "workgroup": "x".join(map(str, self.workgroup)),
             "grid": "x".join(map(str, self.grid)) if self.groups > 1 else "",

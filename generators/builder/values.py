@@ -98,7 +98,7 @@ def floor_power(number: int) -> int:
 
 def pick_number(pick: Pick, bits: int) -> int:
     """Small numbers, neighbours of powers of two, runs of ones, byte masks and noise."""
-    shape, first, second = pick.below(6), pick.below(bits), pick.below(256)
+    form, first, second = pick.below(6), pick.below(bits), pick.below(256)
     return (
         1 + second % 16,
         (1 << first) + second % 3 - 1,
@@ -106,7 +106,7 @@ def pick_number(pick: Pick, bits: int) -> int:
         ((2 << second % bits) - 1) << first,
         sum(0xFF << 8 * byte for byte in range(8) if (second + 1) >> byte & 1),
         (first * 256 + second + 1) * 0x9E3779B97F4A7C15 >> 7,
-    )[shape] % (1 << bits)
+    )[form] % (1 << bits)
 
 
 def pick_constant(pick: Pick, type: Type) -> Value:

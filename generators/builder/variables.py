@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from generators.builder.addressing import input_row, load, moved, store, transfer
 from generators.builder.body import Body
-from generators.builder.memory import CONSTANT, LDS, PRIVATE, Place, Region
+from generators.builder.memory import Place, Region
 from generators.builder.operands import from_input, scalar
 from generators.builder.results import deliver
 from generators.builder.unit import Unit
@@ -22,6 +22,7 @@ from generators.builder.values import (
     pick_number,
     signed,
 )
+from kernel.ir.types import CONSTANT, LDS, PRIVATE
 
 # Distances at which a pair of DS accesses just fits, or just fails to fit, one of its encodings.
 _PLANE_GAPS = (1020, 1024, 2040, 2048, 4096, 4092, 8192, 16128, 16384, 32768, 64512)
@@ -29,22 +30,22 @@ _MOST_ROW_BYTES = 48
 
 
 def _element(unit: Unit) -> Type:
-    return integer(int(unit.choose("elements").removeprefix("element")))
+    return integer(int(unit.draw.choose("elements").removeprefix("element")))
 
 
 def pick_rows(unit: Unit, space: int, pointer: str, budget: int) -> Region:
     """A region of rows whose object starts at `pointer` and takes at most `budget` bytes."""
-    pick, element = unit.pick, _element(unit)
-    stride = element.size * pick.one_of((4, 1, 2, 8, 3, 6, 5))
-    count = pick.one_of((2, 3, 4)) if unit.maybe("planes") else 1
+    draw, element = unit.draw, _element(unit)
+    stride = element.size * draw.one_of((4, 1, 2, 8, 3, 6, 5))
+    count = draw.one_of((2, 3, 4)) if unit.draw.maybe("planes") else 1
     while stride * count > _MOST_ROW_BYTES and stride > element.size:
         stride -= element.size
     room = gap = stride * unit.items
-    if unit.maybe("distant_planes"):
+    if unit.draw.maybe("distant_planes"):
         gaps = [g for g in _PLANE_GAPS if g >= room and g % element.size == 0 and g + room <= budget]
-        gap = pick.one_of(gaps or [room])
+        gap = draw.one_of(gaps or [room])
     planes = tuple(gap * plane for plane in range(count) if plane == 0 or gap * plane + room <= budget)
-    align = max(element.size, pick.one_of((4, 16, 1, 8, 64)))
+    align = max(element.size, draw.one_of((4, 16, 1, 8, 64)))
     whole = Place(pointer, space, room, align, planes[-1] + room, planes=planes, element=element)
     return Region(whole, stride, changes_hands=True)
 
@@ -52,14 +53,14 @@ def pick_rows(unit: Unit, space: int, pointer: str, budget: int) -> Region:
 def _define_lds(unit: Unit, region: Region, type: str) -> Region | None:
     whole, name = region.whole, region.whole.pointer
     # As a field behind a header that nobody uses, the variable is named only inside constant expressions.
-    header = whole.modulus * unit.maybe("inner_field")
+    header = whole.modulus * unit.draw.maybe("inner_field")
     if not unit.claim_lds(header + whole.above, whole.modulus):
         return None
     if header:
         type = f"<{{ [{header} x i8], {type} }}>"
         field = f"getelementptr inbounds ({type}, {whole}, i32 0, i32 1)"
         region = Region(replace(whole, pointer=field, below=header), region.stride, changes_hands=True)
-    linkage = unit.pick.one_of(("internal ", "internal unnamed_addr ", ""))
+    linkage = unit.draw.one_of(("internal ", "internal unnamed_addr ", ""))
     unit.globals.append(f"{name} = {linkage}addrspace(3) global {type} undef, align {whole.modulus}")
     unit.lds_symbols.append(name)
     return region
@@ -73,16 +74,16 @@ def lds_rows(unit: Unit) -> Region | None:
 
 def lds_small(unit: Unit) -> Region | None:
     """A variable of a few bytes, of the sort that makes packing a frame interesting."""
-    element, count = _element(unit), unit.pick.one_of((1, 2, 3, 5, 4, 7))
+    element, count = _element(unit), unit.draw.one_of((1, 2, 3, 5, 4, 7))
     size, type = element.size * count, f"[{count} x {element}]"
-    shape = unit.pick.below(3)
+    form = unit.draw.below(3)
     if count == 1:
         type = element.text
-    elif shape == 1 and count in (2, 4):
+    elif form == 1 and count in (2, 4):
         type = integer(element.bits, count).text
-    elif shape == 2:
+    elif form == 2:
         type = f"{{ {element}, [{count - 1} x {element}] }}"
-    align = unit.pick.one_of((element.size, element.size, 1, 2, 4, 8, 16, 32, 128))
+    align = unit.draw.one_of((element.size, element.size, 1, 2, 4, 8, 16, 32, 128))
     whole = Place(unit.symbol("var"), LDS, size, align, size, element=element)
     return _define_lds(unit, Region(whole, changes_hands=True), type)
 
@@ -101,10 +102,10 @@ def lds_dynamic(unit: Unit) -> Region | None:
 
 
 def constant_table(unit: Unit) -> Region:
-    element, count = _element(unit), unit.pick.one_of((16, 8, 32, 21))
-    first = pick_number(unit.pick, 32) + 1
+    element, count = _element(unit), unit.draw.one_of((16, 8, 32, 21))
+    first = pick_number(unit.draw, 32) + 1
     numbers = (signed((first + n) ** 3 * 0x9E3779B97F4A7C15 >> 24, element.bits) for n in range(count))
-    name, size, align = unit.symbol("table"), count * element.size, unit.pick.one_of((16, element.size))
+    name, size, align = unit.symbol("table"), count * element.size, unit.draw.one_of((16, element.size))
     contents = ", ".join(f"{element} {number}" for number in numbers)
     unit.globals.append(
         f"{name} = internal addrspace(4) constant [{count} x {element}] [{contents}], align {align}"
@@ -115,12 +116,12 @@ def constant_table(unit: Unit) -> Region:
 def private_array(body: Body) -> Region:
     """Small ones land in registers or LDS. Large ones land in scratch, and only a window is used."""
     element = _element(body.unit)
-    used = min(body.pick.one_of((4, 8, 2, 3, 16, 6)), _MOST_ROW_BYTES // element.size)
+    used = min(body.draw.one_of((4, 8, 2, 3, 16, 6)), _MOST_ROW_BYTES // element.size)
     count, start = used, 0
-    if body.maybe("large_alloca"):
-        count = body.pick.one_of((300, 80, 520, 1100))
-        start = body.pick.one_of((0, 0, count - used, count // 2)) * element.size
-    align = max(element.size, body.pick.one_of((4, 16, 1)))
+    if body.draw.maybe("large_alloca"):
+        count = body.draw.one_of((300, 80, 520, 1100))
+        start = body.draw.one_of((0, 0, count - used, count // 2)) * element.size
+    align = max(element.size, body.draw.one_of((4, 16, 1)))
     name = body.alloca("array", f"[{count} x {element}]", align)
     room, size = used * element.size, count * element.size
     return Region(Place(name, PRIVATE, room, align, size, start=start, element=element, uniform=False))

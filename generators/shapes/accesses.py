@@ -72,7 +72,7 @@ def open_stream(body: Body, place: Place, type: Type | None = None) -> Stream:
         if body.maybe("element_type") and place.element.size <= place.room:
             type = place.element
     pick = body.pick
-    pattern, step = body.unit.choose("offsets"), pick.one_of((2, 3, 5, 4, 16, 64, 128))
+    pattern, step = body.pick.choose("offsets"), pick.one_of((2, 3, 5, 4, 16, 64, 128))
     if step * type.size >= place.room:
         step = 2
     return Stream(place, type, pattern, pick.below(8) * type.size, step, pick.below(len(place.planes)))

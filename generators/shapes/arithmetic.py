@@ -1,4 +1,4 @@
-"""Integer work on loaded values, in the shapes that instruction selection likes to recognise."""
+"""Integer work on loaded values, in the patterns that instruction selection likes to recognise."""
 
 from generators.builder.addressing import fitted, load
 from generators.builder.body import Body
@@ -41,12 +41,12 @@ def _select(body: Body, value: Value) -> Value:
     other = _other(body, value)
     test = body.emit(f"icmp {body.pick.one_of(_PREDICATES)} {value}, {other.name}")
     test, uniform = f"{value.type.like('i1')} {test}", value.uniform and other.uniform
-    shape = body.pick.below(4)
-    if shape >= 2:
-        flag = body.emit(f"{('zext', 'sext')[shape - 2]} {test} to {value.type}")
+    form = body.pick.below(4)
+    if form >= 2:
+        flag = body.emit(f"{('zext', 'sext')[form - 2]} {test} to {value.type}")
         operator = body.pick.one_of(("add", "sub", "and", "xor"))
         return body.binary(operator, _other(body, value), Value(flag, value.type, uniform))
-    third = _other(body, value) if shape else other
+    third = _other(body, value) if form else other
     return Value(body.emit(f"select {test}, {value}, {third}"), value.type, uniform and third.uniform)
 
 
@@ -103,7 +103,7 @@ def _overflow(body: Body, value: Value) -> Value:
 
 def _operation(body: Body, value: Value) -> Value:
     type, pick = value.type, body.pick
-    match body.unit.choose("operations"):
+    match body.pick.choose("operations"):
         case "sum":
             return body.binary(pick.one_of(("add", "sub")), value, _other(body, value))
         case "logic":

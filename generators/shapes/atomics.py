@@ -5,12 +5,13 @@ from msgspec.structs import replace
 from generators.builder.addressing import fitted, moved
 from generators.builder.body import Body
 from generators.builder.indices import indexed
-from generators.builder.memory import LDS, Place, Sharing
+from generators.builder.memory import Place, Sharing
 from generators.builder.operands import operand_or_constant
 from generators.builder.phases import pick_combination, synchronise
 from generators.builder.places import pick_place, pick_region, to_flat
 from generators.builder.values import I8, I16, I32, I64, Type, Value
 from generators.shapes.accesses import loads
+from kernel.ir.types import LDS
 
 _OPERATIONS = ("add", "sub", "and", "or", "xor", "max", "min", "umax", "umin", "nand")
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from generators.builder import variables
 from generators.builder.addressing import load
 from generators.builder.body import Body
-from generators.builder.memory import LDS, Phase, Place, Rule, Sharing
+from generators.builder.memory import Phase, Place, Sharing, SharingRule
 from generators.builder.operands import condition, operand
 from generators.builder.places import aligned_start, enter, open_regions, pick_place
 from generators.builder.results import deliver_owed
@@ -14,6 +14,7 @@ from generators.shapes.accesses import loads
 from generators.shapes.control import MAX_DEPTH, statements
 from generators.shapes.pointers import use
 from generators.shapes.vectors import look_up
+from kernel.ir.types import LDS
 
 
 def _callee(caller: Body) -> Body:
@@ -22,7 +23,7 @@ def _callee(caller: Body) -> Body:
     body.item = Value("%item", I32)
     body.input = caller.input
     named = {region: rule for region, rule in caller.phase.rules.items() if region.whole.is_constant}
-    body.phase = Phase({body.input: Rule(Sharing.READ)} | named)
+    body.phase = Phase({body.input: SharingRule(Sharing.READ)} | named)
     return body
 
 
@@ -62,9 +63,9 @@ def _define(caller: Body, parameters: list[str], value: Value, place: Place | No
     body.owe(Value("%value", value.type))
     own = {}
     if body.maybe("function_lds") and (region := variables.lds_rows(body.unit)):
-        own[region] = Rule(Sharing.ROWS)
+        own[region] = SharingRule(Sharing.ROWS)
     if body.maybe("function_alloca"):
-        own[variables.private_array(body)] = Rule(Sharing.OWN)
+        own[variables.private_array(body)] = SharingRule(Sharing.OWN)
     body.phase = body.phase.changed(own)
     for region in own:
         variables.fill(body, enter(body, region))
@@ -121,7 +122,7 @@ def accessor(body: Body) -> None:
     parameters = ["i32 %item", "ptr addrspace(1) %in", "i32 %common"]
     if key not in body.unit.accessors:
         callee = _callee(body)
-        callee.phase = Phase({callee.input: Rule(Sharing.READ), region: rule})
+        callee.phase = Phase({callee.input: SharingRule(Sharing.READ), region: rule})
         _offer_uniform_value(callee)
         callee.offer(callee.item)
         use(callee, enter(callee, region))

@@ -19,13 +19,13 @@ _MOST_OWED = 12
 
 
 def statement(body: Body) -> None:
-    body.unit.statements[body.unit.choose("statements")](body)
+    body.unit.shapes[body.draw.choose("statements")](body)
     while len(body.owed) > _MOST_OWED:
         deliver_oldest(body)
 
 
 def statements(body: Body, low: int = 1, high: int = 2) -> None:
-    body.pick.repeat(low, high, lambda: statement(body))
+    body.draw.repeat(low, high, lambda: statement(body))
 
 
 def inner(body: Body, uniform: bool) -> Context:
@@ -113,7 +113,7 @@ def as_leader(body: Body, work: Callable[[], None]) -> None:
     fork(body, two_way(test), inner(body, uniform=False)._replace(leading=True), (work, None))
 
 
-def repeat(body: Body, uniform: bool, work: Callable[[Value], None], may_break: bool = False) -> None:
+def counted_loop(body: Body, uniform: bool, work: Callable[[Value], None], may_break: bool = False) -> None:
     """A loop of up to `MOST_ROUNDS` rounds that gives `work` the round's number."""
     rounds = Value(str(body.pick.between(2, 4)), I32)
     if body.maybe("variable_rounds") or not uniform:
@@ -162,4 +162,4 @@ def loop(body: Body) -> None:
         if not at_head:
             restore(body, phase)
 
-    return repeat(body, body.maybe("uniform_branch"), work, body.maybe("break"))
+    return counted_loop(body, body.maybe("uniform_branch"), work, body.maybe("break"))

@@ -6,14 +6,14 @@ from generators.builder import variables
 from generators.builder.addressing import pick_permutation, row_of, strided
 from generators.builder.body import Body
 from generators.builder.indices import indexed
-from generators.builder.memory import Permutation, Place, Region, Rule, Sharing
+from generators.builder.memory import Permutation, Place, Region, Sharing, SharingRule
 from generators.builder.operands import condition
 from generators.builder.phases import pick_phase, synchronise
 from generators.builder.places import enter, pick_region
 from generators.builder.results import deliver, deliver_owed
 from generators.builder.values import I32, Value
 from generators.shapes.accesses import Stream, loads, open_stream, overwrite, read, write
-from generators.shapes.control import MAX_DEPTH, as_leader, fork, inner, repeat, statements, two_way
+from generators.shapes.control import MAX_DEPTH, as_leader, counted_loop, fork, inner, statements, two_way
 
 
 def _pick_shared_rows(body: Body) -> Region | None:
@@ -23,7 +23,7 @@ def _pick_shared_rows(body: Body) -> Region | None:
 
 def _switch_to(body: Body, region: Region, sharing: Sharing) -> None:
     if body.phase.rules[region].sharing is not sharing:
-        synchronise(body, pick_phase(body).changed({region: Rule(sharing)}))
+        synchronise(body, pick_phase(body).changed({region: SharingRule(sharing)}))
 
 
 def _read_some(body: Body, stream: Stream) -> None:
@@ -88,7 +88,7 @@ def handoff(body: Body) -> None:
     if region is None or region.stride * len(region.whole.planes) < 2 * region.whole.element.size:
         return loads(body)
     mine, theirs = row_of(body, region, Permutation()), row_of(body, region, pick_permutation(body))
-    closed, element = {region: Rule(Sharing.CLOSED)}, region.whole.element
+    closed, element = {region: SharingRule(Sharing.CLOSED)}, region.whole.element
     synchronise(body, body.phase.changed(closed))
     _write_some(body, open_stream(body, _half(mine, 1), element))
     _read_some(body, open_stream(body, _half(theirs, 0), element))
@@ -111,7 +111,7 @@ def double_buffer(body: Body) -> None:
     if not room:
         return loads(body)
     at_head = body.maybe("barrier_at_head")
-    phase = body.phase.changed({region: Rule(Sharing.CLOSED)})
+    phase = body.phase.changed({region: SharingRule(Sharing.CLOSED)})
     if body.maybe("barrier_before_loop") or not at_head:
         synchronise(body, phase)
     mine, theirs = (
@@ -131,7 +131,7 @@ def double_buffer(body: Body) -> None:
         if not at_head:
             synchronise(body, phase)
 
-    repeat(body, True, work)
+    counted_loop(body, True, work)
     return synchronise(body, pick_phase(body))
 
 
@@ -143,12 +143,12 @@ def leader(body: Body) -> None:
     if all(rule.sharing is not Sharing.LEADER for rule in rules.values()):
         regions = [region for region in rules if region.changes_hands]
         if regions and body.context.together:
-            synchronise(body, body.phase.changed({pick_region(body, regions): Rule(Sharing.LEADER)}))
+            synchronise(body, body.phase.changed({pick_region(body, regions): SharingRule(Sharing.LEADER)}))
 
     def work() -> None:
         phase = body.phase
         rows = [region for region, rule in phase.rules.items() if rule.sharing is Sharing.ROWS]
-        body.phase = phase.changed(dict.fromkeys(rows, Rule(Sharing.CLOSED)))
+        body.phase = phase.changed(dict.fromkeys(rows, SharingRule(Sharing.CLOSED)))
         overwrite(body)
         body.phase = phase
         statements(body, 0, 2)

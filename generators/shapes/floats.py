@@ -23,69 +23,71 @@ _R600_LARGEST = 2.0**24
 
 class Float(NamedTuple):
     name: str
-    shape: Type
+    int_type: Type
     """The integer type of the same layout."""
     bound: float
     """No magnitude is above it."""
 
     @property
     def type(self) -> str:
-        return self.shape.like(_NAMES[self.shape.bits])
+        return self.int_type.like(_NAMES[self.int_type.bits])
 
     def __str__(self) -> str:
         return f"{self.type} {self.name}"
 
 
-def _constant(shape: Type, number: float) -> Float:
+def _constant(int_type: Type, number: float) -> Float:
     text = "0x" + struct.pack(">d", number).hex().upper()
-    if shape.lanes > 1:
-        text = "<" + ", ".join([f"{_NAMES[shape.bits]} {text}"] * shape.lanes) + ">"
-    return Float(text, shape, abs(number))
+    if int_type.lanes > 1:
+        text = "<" + ", ".join([f"{_NAMES[int_type.bits]} {text}"] * int_type.lanes) + ">"
+    return Float(text, int_type, abs(number))
 
 
 def _call(body: Body, name: str, bound: float, *arguments: Float) -> Float:
     first = arguments[0]
-    suffix = first.shape.suffix.replace("i", "f")
-    return Float(body.intrinsic(first.type, f"{name}.{suffix}", *arguments), first.shape, bound)
+    suffix = first.int_type.suffix.replace("i", "f")
+    return Float(body.intrinsic(first.type, f"{name}.{suffix}", *arguments), first.int_type, bound)
 
 
 def _select(body: Body, predicate: str, left: Float, right: Float, chosen: Float, other: Float) -> Float:
     test = body.emit(f"fcmp {predicate} {left}, {right.name}")
-    name = body.emit(f"select {left.shape.like('i1')} {test}, {chosen}, {other}")
-    return Float(name, chosen.shape, max(chosen.bound, other.bound))
+    name = body.emit(f"select {left.int_type.like('i1')} {test}, {chosen}, {other}")
+    return Float(name, chosen.int_type, max(chosen.bound, other.bound))
 
 
-def _source(body: Body, shape: Type) -> Float:
-    blank = Float("", shape, _LOADED_BOUND)
+def _source(body: Body, int_type: Type) -> Float:
+    blank = Float("", int_type, _LOADED_BOUND)
     if body.maybe("loaded_float"):
-        place = pick_place(body, need=shape.size)
-        if place.room >= shape.size:
-            offset = fitted(place, body.pick.below(8) * shape.size, shape.size, shape.element.size)
+        place = pick_place(body, need=int_type.size)
+        if place.room >= int_type.size:
+            offset = fitted(place, body.pick.below(8) * int_type.size, int_type.size, int_type.element.size)
             loaded = blank._replace(name=load_as(body, place, offset, blank.type))
-            size, limit = _call(body, "fabs", _LOADED_BOUND, loaded), _constant(shape, _LOADED_BOUND)
-            return _select(body, "olt", size, limit, loaded, _constant(shape, 1.5))
-    whole = operand(body, integer(body.pick.one_of((8, 16, 32)), shape.lanes))
-    wanted = body.pick.one_of((8, 6, 16, 32)) if shape.bits > 16 and not body.unit.target.is_r600 else 6
+            size, limit = _call(body, "fabs", _LOADED_BOUND, loaded), _constant(int_type, _LOADED_BOUND)
+            return _select(body, "olt", size, limit, loaded, _constant(int_type, 1.5))
+    whole = operand(body, integer(body.pick.one_of((8, 16, 32)), int_type.lanes))
+    wanted = body.pick.one_of((8, 6, 16, 32)) if int_type.bits > 16 and not body.unit.target.is_r600 else 6
     kept, is_signed = min(wanted, whole.type.bits), body.pick.below(2)
     if kept < whole.type.bits:
         whole = body.binary(("lshr", "ashr")[is_signed], whole, whole.type.bits - kept)
-    return Float(body.emit(f"{'us'[is_signed]}itofp {whole} to {blank.type}"), shape, 2.0**kept)
+    return Float(body.emit(f"{'us'[is_signed]}itofp {whole} to {blank.type}"), int_type, 2.0**kept)
 
 
-def _operand(body: Body, shape: Type) -> Float:
+def _operand(body: Body, int_type: Type) -> Float:
     if body.maybe("constant_operand"):
-        return _constant(shape, body.pick.one_of(_CONSTANTS[2:5] if body.unit.target.is_r600 else _CONSTANTS))
-    return _source(body, shape)
+        return _constant(
+            int_type, body.pick.one_of(_CONSTANTS[2:5] if body.unit.target.is_r600 else _CONSTANTS)
+        )
+    return _source(body, int_type)
 
 
-def _pick_shape(body: Body, lanes: int) -> Type:
-    return integer({"half": 16, "float": 32, "double": 64}[body.unit.choose("floats")], lanes)
+def _pick_type(body: Body, lanes: int) -> Type:
+    return integer({"half": 16, "float": 32, "double": 64}[body.pick.choose("floats")], lanes)
 
 
 def _step(body: Body, value: Float) -> Float:
     """One more operation. One whose result could overflow gives way to a harmless one."""
-    shape, pick, r600 = value.shape, body.pick, body.unit.target.is_r600
-    largest = _R600_LARGEST if r600 else _LARGEST[shape.bits]
+    int_type, pick, r600 = value.int_type, body.pick, body.unit.target.is_r600
+    largest = _R600_LARGEST if r600 else _LARGEST[int_type.bits]
     name = pick.one_of(
         ("fadd", "fmul", "fma", "fsub", "fneg", "round", "clamp", "select", "convert", "copysign")
     )
@@ -96,18 +98,18 @@ def _step(body: Body, value: Float) -> Float:
         return _call(body, pick.one_of(("floor", "ceil", "trunc", "rint")), value.bound + 1, value)
     if name == "clamp":
         # The limit is not a zero, as the smaller of 0 and -0 may be either.
-        limit = _constant(shape, pick.one_of((1.0, -2.0, 4.0)))
+        limit = _constant(int_type, pick.one_of((1.0, -2.0, 4.0)))
         return _call(body, pick.one_of(("minnum", "maxnum")), max(value.bound, limit.bound), value, limit)
     if name == "convert":
-        other = Float("", _pick_shape(body, shape.lanes), value.bound * _ROUNDING)
-        if other.shape is shape or value.bound > _LARGEST[other.shape.bits]:
+        other = Float("", _pick_type(body, int_type.lanes), value.bound * _ROUNDING)
+        if other.int_type is int_type or value.bound > _LARGEST[other.int_type.bits]:
             return value
-        cast = "fpext" if other.shape.bits > shape.bits else "fptrunc"
+        cast = "fpext" if other.int_type.bits > int_type.bits else "fptrunc"
         return other._replace(name=body.emit(f"{cast} {value} to {other.type}"))
-    other = _operand(body, shape)
+    other = _operand(body, int_type)
     product = value.bound * other.bound * _ROUNDING
     if name in ("select", "fma"):
-        third = _operand(body, shape)
+        third = _operand(body, int_type)
         bound = product + third.bound * _ROUNDING
         if name == "fma" and bound < largest and not r600:
             return _call(body, name, bound, value, other, third)
@@ -116,21 +118,24 @@ def _step(body: Body, value: Float) -> Float:
     bound = product if name == "fmul" else (value.bound + other.bound) * _ROUNDING
     if name == "copysign" or bound >= largest:
         return _call(body, "copysign", value.bound, value, other)
-    return Float(body.emit(f"{name} {value}, {other.name}"), shape, bound)
+    return Float(body.emit(f"{name} {value}, {other.name}"), int_type, bound)
 
 
 def floating(body: Body) -> None:
-    chain = [_source(body, _pick_shape(body, body.pick.one_of((1, 2, 1))))]
+    chain = [_source(body, _pick_type(body, body.pick.one_of((1, 2, 1))))]
     body.pick.repeat(1, 4, lambda: chain.append(_step(body, chain[-1])))
     value, ending = chain[-1], body.pick.below(3)
     if ending == 2:
-        place, size = pick_place(body, write=True, need=value.shape.size), value.shape.size
+        place, size = pick_place(body, write=True, need=value.int_type.size), value.int_type.size
         if place.writable and place.room >= size:
             store(
-                body, place, fitted(place, body.pick.below(8) * size, size, value.shape.element.size), value
+                body,
+                place,
+                fitted(place, body.pick.below(8) * size, size, value.int_type.element.size),
+                value,
             )
     if ending == 1 and value.bound < 2.0**30:
-        type = integer(16 if value.bound < 2.0**14 else 32, value.shape.lanes)
+        type = integer(16 if value.bound < 2.0**14 else 32, value.int_type.lanes)
         body.owe(Value(body.emit(f"fptosi {value} to {type}"), type))
     else:
-        body.owe(Value(body.emit(f"bitcast {value} to {value.shape}"), value.shape))
+        body.owe(Value(body.emit(f"bitcast {value} to {value.int_type}"), value.int_type))

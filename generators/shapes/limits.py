@@ -30,7 +30,7 @@ def pressure(body: Body) -> None:
     for position in range(body.pick.between(3, 5)):
         source = moved(body, place, position * type.size)
         live.append(Value(body.emit(f"load {'' if uniform else 'volatile '}{type}, {source}, align 4"), type))
-    body.unit.statements[body.pick.one_of(("barrier", "loads", "branch", "loop"))](body)
+    body.unit.shapes[body.draw.one_of(("barrier", "loads", "branch", "loop"))](body)
     total = body.binary("mul", live.pop(), 3)
     for position, value in enumerate(reversed(live)):
         total = body.binary(("xor", "add")[position % 2], total, value)

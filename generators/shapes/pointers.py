@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from generators.builder.addressing import moved
 from generators.builder.body import Body
-from generators.builder.memory import FLAT, Place
+from generators.builder.memory import Place
 from generators.builder.operands import condition
 from generators.builder.places import (
     aligned_start,
@@ -19,7 +19,8 @@ from generators.builder.places import (
 )
 from generators.builder.values import Value, lowest_bit
 from generators.shapes.accesses import loads, open_stream, read, write
-from generators.shapes.control import MAX_DEPTH, MOST_ROUNDS, fork, inner, phi, repeat, two_way
+from generators.shapes.control import MAX_DEPTH, MOST_ROUNDS, counted_loop, fork, inner, phi, two_way
+from kernel.ir.types import FLAT
 
 
 def use(body: Body, place: Place) -> None:
@@ -77,7 +78,7 @@ def walk(body: Body) -> None:
         arrivals = f"[ {first.pointer}, {before} ], [ {following}, {body.block} ]"
         body.lines.insert(head, f"  {pointer} = phi {start.type} {arrivals}")
 
-    return repeat(body, body.maybe("uniform_branch"), work)
+    return counted_loop(body, body.maybe("uniform_branch"), work)
 
 
 def _through_memory(body: Body, place: Place) -> Place:

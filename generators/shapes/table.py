@@ -1,6 +1,8 @@
-"""Every kind of statement, under the name that profiles weight it by."""
+"""The shapes: every kind of statement, under its name in a profile, with the chip features that it needs."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
 
 from generators.builder import phases, results
 from generators.builder.body import Body
@@ -16,44 +18,88 @@ from generators.shapes import (
     pointers,
     vectors,
 )
+from kernel.targets import Feature
 
-STATEMENTS: dict[str, Callable[[Body], None]] = {
-    "loads": accesses.loads,
-    "stores": accesses.stores,
-    "interleaved": accesses.interleaved,
-    "overwrite": accesses.overwrite,
-    "relay": accesses.relay,
-    "crowd": accesses.crowd,
-    "sibling_indices": accesses.sibling_indices,
-    "record": accesses.record,
-    "block_copy": accesses.block_copy,
-    "deliver": results.deliver_oldest,
-    "barrier": phases.barrier,
-    "exchange": exchanges.exchange,
-    "handoff": exchanges.handoff,
-    "double_buffer": exchanges.double_buffer,
-    "leader": exchanges.leader,
-    "gemm": exchanges.gemm,
-    "branch": control.branch,
-    "switch": control.switch,
-    "late_use": exchanges.late_use,
-    "loop": control.loop,
-    "compute": arithmetic.compute,
-    "pack": arithmetic.pack,
-    "multiply_add": arithmetic.multiply_add,
-    "choose_value": arithmetic.choose_value,
-    "gather": vectors.gather,
-    "scatter": vectors.scatter,
-    "shuffle": vectors.shuffle,
-    "dynamic_lane": vectors.dynamic_lane,
-    "floating": floats.floating,
-    "own_atomic": atomics.own_atomic,
-    "combine": atomics.combine,
-    "pointer_phi": pointers.pointer_phi,
-    "walk": pointers.walk,
-    "null_check": pointers.null_check,
-    "call": calls.call,
-    "accessor": calls.accessor,
-    "long_run": limits.long_run,
-    "pressure": limits.pressure,
+_ANY_CHIP = Feature(0)
+_GCN = Feature.GFX8_INSTS
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """A kind of statement."""
+
+    write: Callable[[Body], None]
+    """Adds one such statement to a function, and leaves the function valid."""
+    needs: Feature = _ANY_CHIP
+    """It is drawn only for a chip that has all of these."""
+
+
+SHAPES = {
+    "loads": Shape(accesses.loads),
+    "stores": Shape(accesses.stores),
+    "interleaved": Shape(accesses.interleaved),
+    "overwrite": Shape(accesses.overwrite),
+    "relay": Shape(accesses.relay),
+    "crowd": Shape(accesses.crowd),
+    "sibling_indices": Shape(accesses.sibling_indices),
+    "record": Shape(accesses.record),
+    "block_copy": Shape(accesses.block_copy),
+    "deliver": Shape(results.deliver_oldest),
+    "barrier": Shape(phases.barrier),
+    "exchange": Shape(exchanges.exchange),
+    "handoff": Shape(exchanges.handoff),
+    "double_buffer": Shape(exchanges.double_buffer),
+    "leader": Shape(exchanges.leader),
+    "gemm": Shape(exchanges.gemm),
+    "branch": Shape(control.branch),
+    "switch": Shape(control.switch),
+    "late_use": Shape(exchanges.late_use),
+    "loop": Shape(control.loop),
+    "compute": Shape(arithmetic.compute),
+    "pack": Shape(arithmetic.pack),
+    "multiply_add": Shape(arithmetic.multiply_add),
+    "choose_value": Shape(arithmetic.choose_value),
+    "gather": Shape(vectors.gather),
+    "scatter": Shape(vectors.scatter),
+    "shuffle": Shape(vectors.shuffle),
+    "dynamic_lane": Shape(vectors.dynamic_lane),
+    "floating": Shape(floats.floating),
+    "own_atomic": Shape(atomics.own_atomic),
+    "combine": Shape(atomics.combine),
+    "pointer_phi": Shape(pointers.pointer_phi),
+    "walk": Shape(pointers.walk),
+    "null_check": Shape(pointers.null_check, _GCN),
+    "call": Shape(calls.call),
+    "accessor": Shape(calls.accessor),
+    "long_run": Shape(limits.long_run),
+    "pressure": Shape(limits.pressure, _GCN),
 }
+
+# What the keys of the other tables, and of [chances], need.
+OPTION_NEEDS = {
+    # R600 has no flat address space, and its back end cannot select these intrinsics.
+    "flat": _GCN,
+    "pointer_in_memory": _GCN,
+    "ptrmask": _GCN,
+    "launder": _GCN,
+    "launder_access": _GCN,
+    # It inlines every call.
+    "indirect_call": _GCN,
+    "inreg": _GCN,
+    "noinline": _GCN,
+    # Its only float type is `float`, and it flushes the denormals that a loaded one may be.
+    "half": _GCN,
+    "double": _GCN,
+    "loaded_float": _GCN,
+    # It has no 64-bit atomics, no scratch memory, and no way to point into constant memory from outside.
+    "wide_atomic": _GCN,
+    "large_alloca": _GCN,
+    "constant_argument": _GCN,
+}
+
+
+@cache
+def unavailable(features: Feature) -> frozenset[str]:
+    """The keys of a profile that a chip with these features cannot have."""
+    needs_by_key = {name: shape.needs for name, shape in SHAPES.items()} | OPTION_NEEDS
+    return frozenset(name for name, needs in needs_by_key.items() if needs not in features)

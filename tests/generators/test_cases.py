@@ -2,16 +2,14 @@ import os
 import re
 import subprocess
 import sys
-from collections import Counter
 from functools import cache
 from statistics import median
 
 import pytest
 from msgspec.structs import replace
 
-from generators.cases import begin, generate
+from generators.cases import generate
 from generators.policy import built_in_profiles, load_profile
-from generators.shapes import table as statements
 from kernel.targets import target_named
 
 GFX900 = target_named("gfx900")
@@ -26,21 +24,27 @@ def share(texts, pattern):
     return sum(re.search(pattern, text) is not None for text in texts) / len(texts)
 
 
-def test_a_case_depends_only_on_profile_seed_number_and_target():
+def test_a_case_depends_only_on_profile_seed_number_and_target_and_writes_no_file(tmp_path):
+    # Hypothesis mines local modules for constants, and has other settings where CI is set.
+    (tmp_path / "constants.py").write_text("NUMBERS = (1234567, 7654321, 4242, 99999)")
     script = (
+        "import constants\n"
         "from tests.generators.test_cases import *\n"
         "for n in (9, 3, 7): print(generate(load_profile('default'), 1, n, GFX900), end='')"
     )
+    search_path = os.pathsep.join(map(os.path.abspath, sys.path))
     elsewhere = subprocess.run(
-        [sys.executable, "-c", script],
-        env=os.environ | {"PYTHONHASHSEED": "12345", "PYTHONPATH": os.pathsep.join(sys.path)},
+        [sys.executable, "-B", "-c", script],
+        cwd=tmp_path,
+        env=os.environ | {"CI": "1", "PYTHONHASHSEED": "12345", "PYTHONPATH": search_path},
         capture_output=True,
         text=True,
         check=True,
     )
     texts = sample("default")
     assert elsewhere.stdout == texts[9] + texts[3] + texts[7]
-    assert len(set(texts)) == len(texts)
+    assert [path.name for path in tmp_path.iterdir()] == ["constants.py"]
+    assert len({re.sub("; seed.*", "", text) for text in texts}) == len(texts)
     assert generate(load_profile("default"), 2, 9, GFX900) != texts[9]
 
 
@@ -92,24 +96,6 @@ def test_the_default_profile_reaches_the_shape(pattern):
     assert 0 < share(sample("default"), pattern) < 0.9
 
 
-def test_the_default_profile_runs_every_statement_that_it_gives_a_weight(monkeypatch):
-    runs = Counter()
-    for name, statement in statements.STATEMENTS.items():
-        monkeypatch.setitem(
-            statements.STATEMENTS, name, lambda body, n=name, s=statement: (runs.update([n]), s(body))
-        )
-    for number in range(400):
-        generate(load_profile("default"), 1, number, GFX900)
-    assert set(statements.STATEMENTS) - set(runs) == {"long_run"}
-
-
-def test_each_case_has_its_own_subset_of_features():
-    swarms = [begin(load_profile("general"), 1, n, GFX900)[1] for n in range(300)]
-    assert len({swarm.options["statements"] for swarm in swarms}) > 290
-    with_volatile = sum(swarm.chances["volatile"] > 0 for swarm in swarms) / len(swarms)
-    assert with_volatile == pytest.approx(swarms[0].policy.swarm["volatile"], abs=0.06)
-
-
 def test_the_calls_profile_passes_arguments_in_scalar_registers():
     assert 0.02 < share(sample("calls", count=150), "i32 inreg") < 0.3
 
@@ -120,7 +106,7 @@ def test_most_default_cases_can_share_a_module():
 
 def test_the_r600_policy_is_mixed_in_only_for_r600():
     mixed_in = {text.split()[2] for text in sample("default")}
-    assert mixed_in == set(built_in_profiles()) - {"default", "wrap", "r600"}
+    assert mixed_in == set(built_in_profiles()) - {"default", "customers", "wrap", "r600"}
     assert share(sample("default", "redwood", 100), "; policy: r600") > 0.3
 
 

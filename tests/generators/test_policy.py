@@ -3,7 +3,7 @@ import pytest
 
 from generators.cases import generate
 from generators.policy import Profile, built_in_profiles, general_policy, load_profile
-from generators.shapes.table import STATEMENTS
+from generators.shapes.table import SHAPES
 from kernel.errors import UsageError
 from kernel.targets import target_named
 
@@ -22,7 +22,7 @@ def load(tmp_path):
 
 def test_every_statement_has_a_weight_and_every_name_means_one_thing():
     policy = general_policy()
-    assert list(policy.weights["statements"]) == list(STATEMENTS)
+    assert list(policy.weights["statements"]) == list(SHAPES)
     names = [*policy.chances, *(name for table in policy.weights.values() for name in table)]
     assert len(names) == len(set(names))
     assert set(policy.swarm) <= set(names)
@@ -64,10 +64,10 @@ def test_a_file_saved_on_windows_reads_the_same(load):
 @pytest.mark.parametrize(
     ("contents", "message"),
     [
-        ("version = 1\n[statements]\nbarier = 1", r"\[statements\] key 'barier' \(did you mean 'barrier'"),
-        ("version = 1\n[statments]\nbarrier = 1", "key 'statments' .did you mean 'statements'"),
-        ("version = 1\n[swarm]\nVolatile = 1", "did you mean 'volatile'"),
-        ('version = 1\nbase = "marge"', "did you mean 'merge'"),
+        ("version = 1\n[statements]\nbarier = 1", r"\[statements\] key 'barier' \(did you mean barrier"),
+        ("version = 1\n[statments]\nbarrier = 1", "key 'statments' .did you mean statements"),
+        ("version = 1\n[swarm]\nVolatile = 1", "did you mean volatile"),
+        ('version = 1\nbase = "marge"', "did you mean merge"),
         ("size = 2", "must start with 'version = 1'"),
         ("version = 2\nfuture = 1", "version is 2 .* upgrade"),
         ("version = 1\n[chances]\nflat = 1.5", "chances.flat is 1.5; use a number from 0 to 1"),
@@ -93,7 +93,7 @@ def test_a_bad_profile_gets_one_line_that_names_the_cause(load, contents, messag
 
 def test_an_unknown_name_or_a_missing_file_is_refused(tmp_path):
     assert load_profile(" Merge ") == load_profile("merge")
-    with pytest.raises(UsageError, match="did you mean 'layout'"):
+    with pytest.raises(UsageError, match="did you mean layout"):
         load_profile("layuot")
     with pytest.raises(UsageError, match="No such file"):
         load_profile(str(tmp_path / "gone.toml"))

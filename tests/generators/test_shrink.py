@@ -1,4 +1,5 @@
 import re
+from itertools import islice
 
 import pytest
 
@@ -16,18 +17,18 @@ def has_planted_bug(text):
 
 
 def failing_numbers(count):
-    return [n for n in range(200) if has_planted_bug(generate(PROFILE, 1, n, GFX900))][:count]
+    return list(islice((n for n in range(200) if has_planted_bug(generate(PROFILE, 1, n, GFX900))), count))
 
 
 def lines(text):
     return text.count("\n")
 
 
-def test_forty_calls_halve_failing_cases_and_keep_them_failing(tmp_path, monkeypatch):
+def test_sixty_calls_halve_failing_cases_and_keep_them_failing(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     numbers = failing_numbers(3)
     originals = [generate(PROFILE, 1, n, GFX900) for n in numbers]
-    shrunk = [shrink(PROFILE, 1, n, GFX900, has_planted_bug, 40) for n in numbers]
+    shrunk = [shrink(PROFILE, 1, n, GFX900, has_planted_bug, 60) for n in numbers]
     assert len(shrunk) == 3
     assert all(map(has_planted_bug, shrunk))
     assert sum(map(lines, shrunk)) < 0.5 * sum(map(lines, originals))
@@ -35,7 +36,7 @@ def test_forty_calls_halve_failing_cases_and_keep_them_failing(tmp_path, monkeyp
     assert not list(tmp_path.iterdir())
 
 
-def test_hypothesis_simplifies_what_deleting_statements_cannot():
+def test_the_launch_shrinks_too():
     number = next(n for n in range(50) if "; workgroup: 128" in generate(PROFILE, 1, n, GFX900))
     assert "; workgroup: 64" in shrink(PROFILE, 1, number, GFX900, lambda text: True, 40)
 

@@ -6,7 +6,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 
 from generators.cases import generate
 from generators.policy import load_profile
-from generators.strategies import cases
+from generators.strategies import files, swarms
 from kernel.case import read_case
 from kernel.inputs import dispatches
 from kernel.targets import target_named
@@ -64,7 +64,7 @@ def test_whatever_hypothesis_picks_is_valid(everything_on, tmp_path):
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    @given(cases(everything_on, target))
+    @given(swarms(everything_on, target).flatmap(lambda swarm: files(swarm, target, 0)))
     def valid(text):
         assert_valid(text, target)
 
