@@ -16,7 +16,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from farm.store.reading import read_campaign
-from simulator.runs import Kind
+from simulator.rules import Kind
 from tests.farm.processes import Processes, RedisServer, wait_for
 from triage.records import Bug, Repeat, Triaged
 from workers.batch_task import run_batch

@@ -19,7 +19,8 @@ from oracle.coverage import coverage_of
 from oracle.judge import judge_run
 from oracle.layout.frames import Frame
 from oracle.verdicts import Failure, Judgement, Verdict, overall
-from simulator.runs import Kind, Run
+from simulator.rules import Kind
+from simulator.runs import Run
 
 
 @dataclass(frozen=True, slots=True)

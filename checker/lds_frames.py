@@ -24,7 +24,8 @@ from oracle.layout.observed import locate
 from oracle.layout.rules import KernelFacts, breaches, slots_of
 from oracle.verdicts import Failure
 from simulator.memory import Memory
-from simulator.runs import Expectation, Kind, Run
+from simulator.rules import Kind
+from simulator.runs import Expectation, Run
 
 _PASS = "amdgpu-lower-module-lds"
 

@@ -6,7 +6,7 @@ from kernel.errors import InvalidCase, Unsupported
 from optimizer.builds import Build
 from oracle.compare import same_outcome
 from oracle.verdicts import Failure
-from simulator.runs import Kind
+from simulator.rules import Kind
 
 
 def fails_alike(text: str, build: Build, seen: Examination, other: Build) -> bool:

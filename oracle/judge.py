@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from kernel.dispatch import Dispatch, name_work_item
 from oracle.compare import Difference, differences, same_outcome
 from oracle.verdicts import Failure
-from simulator.runs import Expectation, Kind, Run, Scramble, Suspect, Violation
+from simulator.rules import Kind, Rule, Violation
+from simulator.runs import Expectation, Run, Scramble, Suspect
 from simulator.scramble import PATTERNS
 
 Rerun = Callable[[Scramble], Run]
@@ -18,7 +19,8 @@ def judge_run(
     violation = _suspect_that_matters(expectation, run, rerun) or run.violation
     ir_line = 0
     if violation is not None:
-        kind, rule, detail, lines = violation.kind, violation.rule, violation.detail, violation.lines
+        kind, rule = violation.rule.kind, violation.rule.name
+        detail, lines = violation.detail, violation.lines
     elif difference := next(differences(expectation, run), None):
         kind, rule = Kind.WRONG_OUTPUT, ""
         detail, lines, ir_line = _first_wrong_byte(dispatch, expectation, run, difference, assembly)
@@ -29,7 +31,7 @@ def judge_run(
 
 
 def _suspect_that_matters(expectation: Expectation, run: Run, rerun: Rerun) -> Violation | None:
-    by_cause: dict[tuple[str, tuple[int, ...]], list[Suspect]] = {}
+    by_cause: dict[tuple[Rule, tuple[int, ...]], list[Suspect]] = {}
     for suspect in run.suspects:
         by_cause.setdefault((suspect.violation.rule, suspect.violation.lines), []).append(suspect)
     causes = list(by_cause.values())

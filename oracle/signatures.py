@@ -9,7 +9,7 @@ from collections.abc import Sequence, Set
 
 from oracle.traits import CALL, DERIVED_POINTERS, LOOP, memory_path, ranked
 from oracle.verdicts import Failure
-from simulator.runs import Kind
+from simulator.rules import RULES, Cause, Kind
 
 WRONG_CODE = "wrong code"
 SELECTOR_PASSES = (None, "amdgpu-isel", "r600-isel", "amdgpu-annotate-uniform")
@@ -18,20 +18,17 @@ SELECTOR_PASSES = (None, "amdgpu-isel", "r600-isel", "amdgpu-annotate-uniform")
 _RETYPING_PASSES = ("infer-address-spaces", "amdgpu-promote-alloca")
 """These rebuild an intrinsic that derives a pointer. All others ask one shared analysis about it."""
 
-_SYMPTOMS = (
-    "outside-",
-    "unwritten-",
-    "high-lds-bits",
-    "store-to-constant",
-    "scratch-base",
-    "wild-jump",
-    "step-limit",
-)
+
+def _cause(kind: Kind, rule: str) -> Cause | None:
+    """None for the failures that no machine reports: crashes, hangs of the compiler and broken frames."""
+    if kind is Kind.WRONG_OUTPUT:
+        return Cause.WRONG_CODE
+    return RULES[rule].cause if rule in RULES and RULES[rule].kind is kind else None
 
 
 def category_of(kind: Kind, rule: str) -> str:
-    """Failures with different faults are never one bug."""
-    if kind is Kind.WRONG_OUTPUT or rule.endswith("-write-race") or rule.startswith(_SYMPTOMS):
+    """The coarsest name of a failure. Failures of different categories are never one bug."""
+    if _cause(kind, rule) is Cause.WRONG_CODE:
         return WRONG_CODE
     return str(kind) if rule in ("", kind) else f"{kind}: {rule}"
 
@@ -47,12 +44,12 @@ def is_compilers_own(kind: Kind, rule: str) -> bool:
 
 
 def telling_traits(failure: Failure, stage: str | None, traits: Set[str]) -> list[str]:
-    """Those that could tell this failure from others with its fault and stage, most telling first."""
+    """Those that could tell this failure from others with its category and stage, most telling first."""
     if category_of(failure.kind, failure.rule) == WRONG_CODE:
         return ranked(traits, in_lowering=stage is None)
     if is_compilers_own(failure.kind, failure.rule):
         return []
-    if failure.kind is Kind.BAD_ACCESS and failure.rule != "m0-limit":
+    if _cause(failure.kind, failure.rule) in (Cause.ADDRESS_FORM, Cause.FALSE_ALIGNMENT):
         return []
     # The compiler tracks counters, registers and frames along the control flow, and loses them at its edges.
     return [trait for trait in (CALL, LOOP) if trait in traits]
@@ -80,15 +77,9 @@ def needs_pass(failure: Failure) -> bool:
     """Whether the blamed pass can be part of the signature."""
     if is_compilers_own(failure.kind, failure.rule):
         return failure.kind is Kind.HANG
-    # Other address rules are about how an address is split up, but any pass may claim too much alignment.
-    misaligned = (failure.kind, failure.rule) == (Kind.BAD_ACCESS, "misaligned")
-    return misaligned or category_of(failure.kind, failure.rule) == WRONG_CODE
+    return _cause(failure.kind, failure.rule) in (Cause.WRONG_CODE, Cause.FALSE_ALIGNMENT)
 
 
 def _path_at_fault(failure: Failure) -> str | None:
-    """Of a bad access, or of a load that was not waited for. A fence's one wait serves every path."""
-    if failure.opcodes and failure.kind is Kind.BAD_ACCESS:
-        return memory_path(failure.opcodes[0])
-    if failure.opcodes and failure.rule == "register-before-load":
-        return memory_path(failure.opcodes[-1])
-    return None
+    access = RULES[failure.rule].access if failure.rule in RULES else None
+    return memory_path(failure.opcodes[access]) if access is not None and failure.opcodes else None

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from simulator.runs import Kind
+from simulator.rules import Kind
 
 
 class Verdict(StrEnum):

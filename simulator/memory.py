@@ -1,6 +1,6 @@
 """Checked memory: the bytes of one object, which of them are written, and who touched them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -67,6 +67,16 @@ class Access:
     def byte_offsets(self) -> Indices:
         return self.offsets[:, None] + np.arange(self.size)
 
+    def of_lanes(self, chosen: Mask) -> "Access":
+        data = None if self.data is None else self.data[chosen]
+        return replace(
+            self,
+            offsets=self.offsets[chosen],
+            items=self.items[chosen],
+            agents=self.agents[chosen],
+            data=data,
+        )
+
     def lanes_touching(self, offset: int) -> Indices:
         return np.flatnonzero((self.offsets <= offset) & (offset < self.offsets + self.size))
 
@@ -83,6 +93,7 @@ class Memory:
         self.size = size
         self.bytes = Cells(cells)
         self.shared = shared
+        self.has_instances = len(cells) > size
         self.constant = not cells.flags.writeable
         self._unwritten = None if initialized else Cells(np.ones(len(cells), np.bool_))
         self.reads: list[Access] = []

@@ -3,21 +3,9 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from enum import StrEnum
 
 from simulator.memory import Bytes, Mask, Memory
-
-
-class Kind(StrEnum):
-    WRONG_OUTPUT = "wrong-output"
-    MISSING_WAIT = "missing-wait"
-    RACE = "race"
-    BAD_ACCESS = "bad-access"
-    CLAUSE = "clause"
-    LAYOUT = "layout"
-    TRAP = "trap"
-    CRASH = "crash"
-    HANG = "hang"
+from simulator.rules import Violation
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,20 +35,8 @@ class Expectation:
 
 
 @dataclass(frozen=True, slots=True)
-class Violation:
-    """Machine code breaks a rule of the hardware."""
-
-    kind: Kind
-    rule: str
-    """A short, stable name for the rule, such as `register-before-load`."""
-    detail: str
-    lines: tuple[int, ...]
-    """The assembly lines involved, the one most to blame first."""
-
-
-@dataclass(frozen=True, slots=True)
 class Suspect:
-    """A read of racy, unwritten or out-of-range bytes: a hazard only if those bytes matter."""
+    """A read of racy, unwritten or out-of-range bytes: a failure only if those bytes matter."""
 
     violation: Violation
     serial: int
@@ -80,7 +56,7 @@ class Scramble:
 
 @dataclass(slots=True)
 class Run:
-    """What machine code did. After a hazard the machine stops, and the memories are unfinished."""
+    """What machine code did. After a violation the machine stops, and the memories are unfinished."""
 
     memories: dict[str, Memory]
     """Under the same names as in `Expectation.buffers`, and the LDS as `LDS`."""

@@ -9,7 +9,7 @@ from kernel.ir.reader import read_module
 from kernel.ir.writer import write_module
 from optimizer.builds import Build
 from oracle.verdicts import Failure
-from simulator.runs import Kind
+from simulator.rules import Kind
 from triage.blame import Blame
 from triage.predicate import StillFails, steps_of
 from triage.reducer.reducer import reduce_module, size_of

@@ -11,7 +11,7 @@ from optimizer.results import Crash, Hang
 from oracle.signatures import category_of, is_compilers_own
 from oracle.verdicts import Failure
 from simulator.reference import STEP_LIMIT, run_reference
-from simulator.runs import Kind
+from simulator.rules import Kind
 
 
 class StillFails:

@@ -5,7 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from oracle.verdicts import Judgement
-from simulator.runs import Kind
+from simulator.rules import Kind
 
 FILE = "reproducer.ll"
 """Stands for the file in `Replayed.command`."""

@@ -10,7 +10,7 @@ from optimizer.calls import Compiler
 from optimizer.results import CompilerTrouble
 from oracle.signatures import category_of, is_compilers_own, needs_pass, stage_of
 from oracle.verdicts import Failure, Judgement, Verdict
-from simulator.runs import Kind
+from simulator.rules import Kind
 from triage.blame import Blame
 from triage.identify import identify
 from triage.predicate import StillFails, compilers_own_failure

@@ -8,7 +8,7 @@ from kernel.ir.reader import leading_comments
 from kernel.launch import Launch, launch_from_header
 from optimizer.builds import Build
 from optimizer.flags import tidy
-from simulator.runs import Kind
+from simulator.rules import Kind
 from triage.records import Bug
 
 VERSION = 1

@@ -6,7 +6,7 @@ from collections import defaultdict
 from checker.clock import stage, take_seconds
 from checker.examine import Examination, examine_many
 from oracle.verdicts import Judgement, Verdict, overall
-from simulator.runs import Kind
+from simulator.rules import Kind
 from workers.messages import Batch, BatchResult, FailingCase, Tally, Unjudged, add_counts
 from workers.numbering import blocks_in
 from workers.toolchain import Cases

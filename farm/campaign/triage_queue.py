@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from farm.store.records import WAITING, FailureCount, State
 from farm.store.writing import Recorder
-from simulator.runs import Kind
+from simulator.rules import Kind
 from workers.messages import FailingCase, Triage
 
 SHARE = 0.2

@@ -23,7 +23,7 @@ from farm.store.records import (
 )
 from kernel.errors import UsageError
 from oracle.verdicts import Failure
-from simulator.runs import Kind
+from simulator.rules import Kind
 from triage.details.records import FindingDetails
 from triage.records import Bug
 from workers.messages import FailingCase, Tally, add_counts

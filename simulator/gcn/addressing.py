@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from kernel.errors import Unsupported
-from simulator.gcn import faults
+from simulator import rules
 from simulator.gcn.convoy import Array, Convoy
 from simulator.gcn.dialect import Dialect, Statement
 from simulator.gcn.operands import Reader, reader
@@ -36,7 +36,7 @@ def _aligned(route: Route, addresses: Indices, alignment: int) -> Route:
         return route
     message = f"uses the address {{:#x}}, which must be a multiple of {alignment}"
     return guarded(
-        route, addresses % alignment != 0, faults.MISALIGNED, lambda at: message.format(addresses[at])
+        route, addresses % alignment != 0, rules.MISALIGNED, lambda at: message.format(addresses[at])
     )
 
 
@@ -59,7 +59,7 @@ def locate_lds(token: str, offset: int, size: int, atomic: bool, dialect: Dialec
             message = "uses LDS address {}, but m0 limits the LDS to {} bytes"
             breaks = (addresses + size > limits) & (limits != _LOW_WORD)
             route = guarded(
-                plain, breaks, faults.M0_LIMIT, lambda at: message.format(addresses[at], limits[at])
+                plain, breaks, rules.M0_LIMIT, lambda at: message.format(addresses[at], limits[at])
             )
         return route(who, addresses, size)
 
@@ -91,7 +91,11 @@ def _in_scratch(convoy: Convoy, generation: int) -> Route:
     if intact.all():
         return convoy.env.spaces.in_private
     message = "uses private memory, but FLAT_SCRATCH does not point at its wave's"
-    return lambda who, addresses, size: [refused(who, size, faults.SCRATCH_BASE, message)]
+    return lambda who, addresses, size: [refused(who, size, rules.SCRATCH_BASE, message)]
+
+
+def _scratch_alignment(size: int, dialect: Dialect) -> int:
+    return min(size, 4) if dialect.generation == 8 else 1
 
 
 def locate_flat(token: str, statement: Statement, size: int, atomic: bool, dialect: Dialect) -> Locate:
@@ -101,11 +105,12 @@ def locate_flat(token: str, statement: Statement, size: int, atomic: bool, diale
         spaces = convoy.env.spaces
         route: Route = spaces.in_global
         if aperture == PRIVATE_APERTURE and atomic and size == 8:
-            return [refused(who, size, faults.PRIVATE_ATOMIC, "is a 64-bit atomic on private memory")]
+            return [refused(who, size, rules.PRIVATE_ATOMIC, "is a 64-bit atomic on private memory")]
         if aperture:
             route = spaces.in_lds if aperture == SHARED_APERTURE else _in_scratch(convoy, dialect.generation)
             addresses = addresses & _LOW_WORD
-        return _aligned(route, addresses, size if atomic else 1)(who, addresses, size)
+        least = _scratch_alignment(size, dialect) if aperture == PRIVATE_APERTURE else 1
+        return _aligned(route, addresses, size if atomic else least)(who, addresses, size)
 
     def by_aperture(convoy: Convoy, who: Lanes, addresses: Indices, _size: int) -> list[Piece]:
         apertures, pieces = _apertures(addresses), []
@@ -122,7 +127,7 @@ def locate_flat(token: str, statement: Statement, size: int, atomic: bool, diale
         strays = _apertures(bases) != _apertures(addresses)
         message = "has the base {:#x}, in another aperture than its address"
         route = guarded(
-            partial(by_aperture, convoy), strays, faults.FLAT_APERTURE, lambda at: message.format(bases[at])
+            partial(by_aperture, convoy), strays, rules.FLAT_APERTURE, lambda at: message.format(bases[at])
         )
         return route(who, addresses, size)
 
@@ -145,7 +150,7 @@ def locate_scratch(tokens: list[str], statement: Statement, size: int, dialect: 
         if dialect.generation < 12:
             negative = convoy.of_active((vector | scalar) >= 1 << 31)
             route = guarded(
-                route, negative, faults.SCRATCH_NEGATIVE, lambda _: "has a negative offset register"
+                route, negative, rules.SCRATCH_NEGATIVE, lambda _: "has a negative offset register"
             )
         return route(who, addresses, size)
 
@@ -160,6 +165,7 @@ def locate_buffer(tokens: list[str], statement: Statement, size: int, dialect: D
         raise Unsupported(f"{statement.name} with these operands")
     read_vector, read_scalar, offset = _optional(vector), reader(scalar, "u32"), statement.number("offset")
     base_bits = SCRATCH_BASE + (SCRATCH_DESCRIPTOR[1] >> 16 << 48) - (1 << 64)
+    alignment = _scratch_alignment(size, dialect)
 
     def locate(convoy: Convoy, who: Lanes) -> list[Piece]:
         # The descriptor's base and the scalar offset count bytes of the whole wave, not of one lane.
@@ -169,10 +175,13 @@ def locate_buffer(tokens: list[str], statement: Statement, size: int, dialect: D
         for word in (2, 3):
             damaged = damaged | (convoy.registers[resource.first + word] != SCRATCH_DESCRIPTOR[word])
         if np.count_nonzero(damaged):
+            base, format_word = convoy.registers[resource.first + 1], convoy.registers[resource.first + 3]
+            if ((base != SCRATCH_DESCRIPTOR[1]) & (format_word != SCRATCH_DESCRIPTOR[3])).any():
+                raise Unsupported(f"{statement.name} with a descriptor other than the stack's")
             message = "has a descriptor or scalar offset that does not point at its wave's stack"
-            return [refused(who, size, faults.SCRATCH_BASE, message)]
+            return [refused(who, size, rules.SCRATCH_BASE, message)]
         addresses = convoy.of_active(wave_bytes // dialect.wave_size + (read_vector(convoy) + offset))
-        return convoy.env.spaces.in_private(who, addresses, size)
+        return _aligned(convoy.env.spaces.in_private, addresses, alignment)(who, addresses, size)
 
     return locate
 
@@ -198,12 +207,12 @@ def locate_scalar(tokens: list[str], statement: Statement, size: int, dialect: D
         parts = addresses if dialect.generation == 8 else base | offset | immediate
         uneven = np.bitwise_and(parts, dropped).astype(np.bool_)
         route = guarded(
-            plain, uneven, faults.SCALAR_PARTS, lambda _: "has an address part that is not aligned"
+            plain, uneven, rules.SCALAR_PARTS, lambda _: "has an address part that is not aligned"
         )
         if immediate < 0 and route is plain:
             negative = np.zeros_like(base) + offset + immediate < 0
             route = guarded(
-                plain, negative, faults.SCALAR_NEGATIVE, lambda _: "has offsets with a negative sum"
+                plain, negative, rules.SCALAR_NEGATIVE, lambda _: "has offsets with a negative sum"
             )
         return route(who, addresses, size)
 

@@ -7,15 +7,15 @@ import numpy as np
 
 from kernel.assembly import END_OF_FUNCTION
 from kernel.errors import Unsupported
-from simulator.gcn import faults
+from simulator import rules
 from simulator.gcn.convoy import Array, Convoy, Effect, Instruction
 from simulator.gcn.dialect import Dialect, Statement
-from simulator.gcn.faults import Fault
 from simulator.gcn.image import CODE_BASE
 from simulator.gcn.operands import reader, writer
 from simulator.gcn.registers import EXEC, FLAT_SCRATCH, M0, SCC, VCC, named_by
 from simulator.gcn.spaces import PRIVATE_APERTURE, SHARED_APERTURE
 from simulator.gcn.waits import InFlight, Queue
+from simulator.rules import halt
 
 Builder = Callable[[Statement, Dialect], Effect]
 
@@ -110,7 +110,7 @@ def _branch(statement: Statement, dialect: Dialect) -> Effect:
 def _go(convoy: Convoy, address: int) -> None:
     index = convoy.env.image.instruction_at(address)
     if index is None:
-        raise Fault(faults.WILD_JUMP, f"{{0}} jumps to {address:#x}, where there is no code", convoy.line)
+        raise halt(rules.WILD_JUMP, f"{{0}} jumps to {address:#x}, where there is no code", convoy.line)
     convoy.pc = index
 
 
@@ -137,11 +137,11 @@ def _end(convoy: Convoy) -> bool:
 
 
 def _trap(convoy: Convoy) -> None:
-    raise Fault(faults.TRAP, "{0} runs, though the source does not trap", convoy.line)
+    raise halt(rules.TRAP, "{0} runs, though the source does not trap", convoy.line)
 
 
 def _overrun(convoy: Convoy) -> None:
-    raise Fault(faults.WILD_JUMP, "the code runs past the end of its function", convoy.line)
+    raise halt(rules.WILD_JUMP, "the code runs past the end of its function", convoy.line)
 
 
 def _split_barrier(statement: Statement, dialect: Dialect) -> Effect:
@@ -153,7 +153,7 @@ def _split_barrier(statement: Statement, dialect: Dialect) -> Effect:
 
     def wait(convoy: Convoy) -> bool:
         if convoy.at_signal is None and convoy.env.waves.per_group > 1:
-            raise Fault(faults.LONE_BARRIER_WAIT, "{0} waits, but its wave has not signalled", convoy.line)
+            raise halt(rules.LONE_BARRIER_WAIT, "{0} waits, but its wave has not signalled", convoy.line)
         return True
 
     return signal if statement.name == "s_barrier_signal" else wait

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simulator.gcn.faults import REGISTER_BEFORE_LOAD, Fault
 from simulator.gcn.image import Image
 from simulator.gcn.registers import EXEC, members, name_of
 from simulator.gcn.spaces import Spaces
@@ -15,6 +14,7 @@ from simulator.gcn.traffic import Traffic
 from simulator.gcn.waits import InFlight, Queue, Waits
 from simulator.gcn.waves import Lanes, Waves
 from simulator.memory import Indices, Mask
+from simulator.rules import REGISTER_BEFORE_LOAD, halt
 
 Array = NDArray[Any]
 
@@ -147,7 +147,7 @@ class Convoy:
         if load is not None:
             name = name_of(members(load.registers & registers)[0])
             message = f"{{0}} uses {name} before {{1}} has landed"
-            raise Fault(REGISTER_BEFORE_LOAD, message, self.line, load.line)
+            raise halt(REGISTER_BEFORE_LOAD, message, self.line, load.line)
 
 
 Effect = Callable[[Convoy], bool | None]

@@ -3,7 +3,8 @@
 from functools import lru_cache
 
 from kernel.errors import Unsupported
-from simulator.gcn import alu, control, faults, lanes, memory_ops, packed
+from simulator import rules
+from simulator.gcn import alu, control, lanes, memory_ops, packed
 from simulator.gcn.convoy import Convoy, Instruction
 from simulator.gcn.dialect import Dialect, Statement
 
@@ -13,7 +14,7 @@ _MIXED = frozenset(
 
 
 def _cannot_be_encoded(convoy: Convoy) -> None:
-    raise faults.Fault(faults.ILLEGAL_OPERAND, "{0} has an operand that it cannot take", convoy.line)
+    raise rules.halt(rules.ILLEGAL_OPERAND, "{0} has an operand that it cannot take", convoy.line)
 
 
 @lru_cache(maxsize=30_000)

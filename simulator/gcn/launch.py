@@ -36,13 +36,14 @@ _SPARE_STACK_BYTES = 16384
 _UNSET = np.array([[0xBAAD_F00D]], np.uint32)
 
 
-def _constant(name: str, base: int, contents: bytes) -> Region:
-    cells = np.frombuffer(contents, np.uint8)
-    return Region(base, Memory(name, len(contents), cells, initialized=True, shared=False))
+def _constant(name: str, base: int, *contents: bytes) -> Region:
+    """Read-only memory with one content for all inputs, or one for each."""
+    cells = np.frombuffer(b"".join(contents), np.uint8)
+    return Region(base, Memory(name, len(contents[0]), cells, initialized=True, shared=False))
 
 
-def _lay_out_arguments(descriptor: Descriptor, dispatch: Dispatch) -> tuple[bytes, int]:
-    """The argument segment, and the size of the LDS with all that the launch adds to it."""
+def _lay_out_arguments(descriptor: Descriptor, dispatch: Dispatch, which: int) -> tuple[bytes, int]:
+    """The argument segment on one input, and the size of the LDS with all that the launch adds to it."""
     lds_size = descriptor.number("group_segment_fixed_size") + dispatch.dynamic_lds
     segment = bytearray([JUNK_BYTE]) * (descriptor.number("kernarg_size") + _ARGUMENT_PADDING)
     explicit = [slot for slot in descriptor.arguments if not slot.kind.startswith("hidden_")]
@@ -54,7 +55,7 @@ def _lay_out_arguments(descriptor: Descriptor, dispatch: Dispatch) -> tuple[byte
             data = lds_size.to_bytes(4, "little")
             lds_size += argument.size
         else:
-            data = argument.data
+            data = argument.on_input(which)
         segment[slot.offset : slot.offset + len(data)] = data
     for slot in descriptor.arguments[len(explicit) :]:
         if slot.kind == "hidden_block_count_x":
@@ -65,14 +66,15 @@ def _lay_out_arguments(descriptor: Descriptor, dispatch: Dispatch) -> tuple[byte
     return bytes(segment), lds_size
 
 
-def set_up_memory(image: Image, dispatch: Dispatch, waves: Waves) -> tuple[Spaces, bytes]:
-    """Also returns the argument segment, from which registers may be preloaded."""
+def set_up_memory(image: Image, dispatch: Dispatch, waves: Waves) -> tuple[Spaces, list[bytes]]:
+    """The memory of a dispatch, and each input's argument segment, from which registers are preloaded."""
     descriptor = image.listing.kernels[dispatch.kernel]
-    arguments, lds_size = _lay_out_arguments(descriptor, dispatch)
+    laid_out = [_lay_out_arguments(descriptor, dispatch, which) for which in range(dispatch.inputs)]
+    arguments, lds_size = [segment for segment, _ in laid_out], laid_out[0][1]
     private_size = descriptor.number("private_segment_fixed_size")
     private_size += (dispatch.stack_bytes + _SPARE_STACK_BYTES) * descriptor.number("uses_dynamic_stack")
     regions = [
-        _constant("the kernel's arguments", _ARGUMENTS, arguments),
+        _constant("the kernel's arguments", _ARGUMENTS, *arguments),
         _constant("the dispatch packet", _PACKET, dispatch_packet(dispatch, lds_size, private_size)),
         _constant("the queue", _QUEUE, struct.pack("<64x2I", SHARED_APERTURE, PRIVATE_APERTURE)),
         _constant("the offset table", *image.offset_table()),
@@ -116,9 +118,15 @@ def _user_sgprs(descriptor: Descriptor, target: Target, arguments: bytes) -> lis
 
 
 def initial_registers(
-    descriptor: Descriptor, dispatch: Dispatch, target: Target, waves: Waves, arguments: bytes
+    descriptor: Descriptor, dispatch: Dispatch, target: Target, waves: Waves, arguments: list[bytes]
 ) -> list[Array]:
-    values: dict[int, Array | int] = dict(enumerate(_user_sgprs(descriptor, target, arguments)))
+    values: dict[int, Array | int] = {}
+    for index, words in enumerate(
+        zip(*(_user_sgprs(descriptor, target, each) for each in arguments), strict=True)
+    ):
+        values[index] = (
+            words[0] if len(set(words)) == 1 else np.repeat(words, waves.rows // len(words))[:, None]
+        )
     row = np.arange(waves.rows)[:, None]
     wave, wave_offset = row % waves.per_group, (row + 1) * SCRATCH_PER_WAVE
     group_ids = coordinates(row // waves.per_group % dispatch.group_count, dispatch.grid)

@@ -1,5 +1,7 @@
 """Runs a dispatch: every convoy up to the next barrier, then the checks of that phase, and so on."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from kernel.assembly import Descriptor, Listing, read_listing
@@ -7,17 +9,18 @@ from kernel.dispatch import Dispatch
 from kernel.errors import Unsupported
 from kernel.ir.layout import align_up
 from kernel.targets import Target
-from simulator.gcn import faults, registers
+from simulator import rules
+from simulator.gcn import registers
 from simulator.gcn.convoy import Convoy, Diverge, Environment, Instruction
 from simulator.gcn.decode import decode
 from simulator.gcn.dialect import Statement, dialect_of
-from simulator.gcn.faults import Fault
 from simulator.gcn.image import Image
 from simulator.gcn.lanes import indexed
 from simulator.gcn.launch import initial_registers, set_up_memory
 from simulator.gcn.ordering import Ordering
 from simulator.gcn.traffic import Traffic
 from simulator.gcn.waves import lay_out_waves
+from simulator.rules import Halt, Rule, Violation, halt
 from simulator.runs import Run, Scramble, Suspect, Trace
 
 
@@ -101,19 +104,27 @@ class _Machine:
         run = Run({memory.name: memory for memory in (self._env.spaces.lds, *self._buffers)})
         try:
             self._run_phases()
-        except Fault as fault:
-            run.violation = fault.breach.violation(listing)
-        hazards = {}
-        for breach, serial, affected in self._env.traffic.suspects:
-            key = breach.rule, breach.lines
-            if key not in hazards:
-                hazards[key] = breach.violation(listing)
-            run.suspects.append(Suspect(hazards[key], serial, affected))
+        except Halt as stop:
+            run.violation = self._quoted(stop.violation)
+        quoted: dict[tuple[Rule, tuple[int, ...]], Violation] = {}
+        for suspect in self._env.traffic.suspects:
+            key = suspect.violation.rule, suspect.violation.lines
+            if key not in quoted:
+                quoted[key] = self._quoted(suspect.violation)
+            run.suspects.append(Suspect(quoted[key], suspect.serial, suspect.affected))
         for line, text, instruction in zip(listing.lines, listing.instructions, self._decoded, strict=True):
             if instruction is not None:
                 run.opcode_at[line] = text.partition(" ")[0]
         run.opcodes.update(run.opcode_at.values())
         return run
+
+    def _quoted(self, violation: Violation) -> Violation:
+        """The violation with its instructions in place of `{0}` and `{1}`."""
+        message = violation.message
+        for place, line in enumerate(violation.lines):
+            instruction = self._listing.instructions[self._listing.lines.index(line)]
+            message = message.replace(f"{{{place}}}", f"`{instruction}` (line {line})")
+        return replace(violation, message=message)
 
     def _run_phases(self) -> None:
         ready = [self._first]
@@ -155,7 +166,7 @@ class _Machine:
         message = (
             f"still running at {{0}} after {self._step_limit:,} instructions, far more than the source needs"
         )
-        raise Fault(faults.STEP_LIMIT, message, self._listing.lines[convoy.pc])
+        raise halt(rules.STEP_LIMIT, message, self._listing.lines[convoy.pc])
 
     def _decode(self, pc: int) -> Instruction:
         instruction = decode(self._env.image.linked(pc), self._dialect)
@@ -163,7 +174,7 @@ class _Machine:
             message = (
                 f"{{0}} uses a register beyond the {self._reserved_vgprs} VGPRs that the kernel reserves"
             )
-            raise Fault(faults.UNRESERVED_REGISTER, message, self._listing.lines[pc])
+            raise halt(rules.UNRESERVED_REGISTER, message, self._listing.lines[pc])
         return instruction
 
     def _with_index(self, convoy: Convoy, plain: Instruction, offset: int, operands: str) -> Instruction:

@@ -4,15 +4,16 @@ import re
 from functools import cache
 
 from kernel.errors import Unsupported
-from simulator.gcn import addressing, faults, transfers
+from simulator import rules
+from simulator.gcn import addressing, transfers
 from simulator.gcn.addressing import Locate
 from simulator.gcn.atomics import COMPARE_AND_SWAP, atomic_named
 from simulator.gcn.convoy import Convoy, Instruction
 from simulator.gcn.dialect import Dialect, Statement
-from simulator.gcn.faults import Fault
 from simulator.gcn.registers import Register, halves, named_by, register_named
 from simulator.gcn.transfers import Shape
 from simulator.gcn.waits import Queue
+from simulator.rules import halt
 
 PREFIXES = ("ds_", "global_", "flat_", "scratch_", "buffer_", "s_load_")
 
@@ -132,7 +133,7 @@ def _transfer(statement: Statement, dialect: Dialect, space: str, loads: bool, s
 
 
 def _equal_offsets(convoy: Convoy) -> None:
-    raise Fault(faults.EQUAL_OFFSETS, "{0} stores both operands to one address", convoy.line)
+    raise halt(rules.EQUAL_OFFSETS, "{0} stores both operands to one address", convoy.line)
 
 
 def _ds_pair(statement: Statement, dialect: Dialect, parts: re.Match[str]) -> Instruction:

@@ -1,53 +1,83 @@
 """Judges the order of memory accesses: between waves, across barriers, and against scalar loads."""
 
 from collections.abc import Sequence
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
-from simulator.gcn import faults
+from simulator import rules
 from simulator.gcn.convoy import Convoy
-from simulator.gcn.faults import Fault, Rule
 from simulator.gcn.traffic import Traffic
 from simulator.gcn.waits import Queue, Touch
-from simulator.memory import Access, Memory
+from simulator.memory import Access, Mask, Memory
 from simulator.races import Conflict, Races, by_group, find_races
+from simulator.rules import Rule, halt
+
+
+class _Late(NamedTuple):
+    """An access that was in flight when its wave reached the barrier."""
+
+    touch: Touch
+    lanes: Mask
+    """Those that had not waited for it: rows that left the convoy after the access may have."""
+    is_scalar: bool
 
 
 class Ordering:
     """A phase is what runs between two barriers. What is in flight at its end belongs to the next too."""
 
-    def __init__(self, memories: list[Memory], traffic: Traffic, stores_wait_for_barrier: bool) -> None:
+    def __init__(self, memories: list[Memory], traffic: Traffic, wgp_mode: bool) -> None:
         self._memories = memories
         self._traffic = traffic
-        # Waves on one compute unit share a cache, so only in WGP mode must vector stores land first.
-        self._store_queues = (Queue.DS, Queue.STORE) if stores_wait_for_barrier else (Queue.DS,)
-        self._late_stores: list[tuple[Memory, Access]] = []
-        self._late_loads: list[tuple[Touch, Convoy]] = []
+        # Waves on one compute unit share a cache, so only in WGP mode must vector accesses land first.
+        self._queues = (Queue.DS, Queue.LOAD, Queue.STORE) if wgp_mode else (Queue.DS,)
+        self._late: list[_Late] = []
 
     def end_phase(self, convoys: Sequence[Convoy]) -> None:
         for memory in self._memories:
             reads, writes = memory.end_phase()
-            if not (writes or self._late_stores):
-                continue
-            self._report(memory, find_races(reads, writes), "with no barrier between")
-            late = [store for owner, store in self._late_stores if owner is memory]
-            for conflict in find_races(reads, late).reads if reads else ():
-                message = "is still in flight at the barrier when {0} " + self._reading(memory, conflict)
-                self._suspect(conflict, faults.STORE_IN_FLIGHT, "{1} " + message)
-            for touch, convoy in self._late_loads:
-                for conflict in find_races([touch.access], writes).reads if touch.memory is memory else ():
-                    if np.isin(touch.rows[conflict.affected.any(axis=1)], convoy.rows).any():
-                        message = "{0} is still in flight at the barrier when {1} overwrites its bytes"
-                        self._suspect(conflict, faults.SCALAR_LOAD_IN_FLIGHT, message)
-        waiting = [(convoy, convoy.at_signal or convoy.waits) for convoy in convoys if not convoy.ended]
-        self._late_stores = [
-            (touch.memory, _share(touch, convoy))
-            for convoy, waits in waiting
-            for touch in waits.touches(*self._store_queues)
+            if writes:
+                self._report(memory, find_races(reads, writes), "with no barrier between")
+            if late := [each for each in self._late if each.touch.memory is memory]:
+                reads += [touch.access for touch in self._traffic.atomic_reads if touch.memory is memory]
+                self._check_late_stores(memory, late, reads, writes)
+                self._check_late_loads(late, writes)
+        self._traffic.atomic_reads = []
+        self._late = [
+            _Late(touch, np.isin(touch.rows, convoy.rows), queue is Queue.SCALAR)
+            for convoy in convoys
+            if not convoy.ended
+            for queue in (*self._queues, Queue.SCALAR)
+            for touch in (convoy.at_signal or convoy.waits).touches(queue)
         ]
-        self._late_loads = [
-            (touch, convoy) for convoy, waits in waiting for touch in waits.touches(Queue.SCALAR)
+
+    def _check_late_stores(
+        self, memory: Memory, late: list[_Late], reads: list[Access], writes: list[Access]
+    ) -> None:
+        stores = [
+            each.touch.access.of_lanes(each.lanes)
+            for each in late
+            if each.touch.access.data is not None and each.lanes.any()
         ]
+        for conflict in find_races(reads, stores).reads:
+            message = "{1} is still in flight at the barrier when {0} " + self._reading(memory, conflict)
+            self._suspect(conflict, rules.STORE_IN_FLIGHT, message)
+        # Neither phase has a clash of its own, so this one is between the two, and the late store is first.
+        if stores and (clash := find_races([], stores + writes).write):
+            message = "{1} is still in flight at the barrier when {0} in "
+            message += f"{self._traffic.work_item(clash.writing_item)} writes "
+            message += f"byte {clash.offset % memory.size} of {memory.name}"
+            raise halt(rules.STORE_IN_FLIGHT, message, clash.write.line, clash.access.line)
+
+    def _check_late_loads(self, late: list[_Late], writes: list[Access]) -> None:
+        loads = {each.touch.access for each in late if each.touch.access.data is None}
+        for conflict in find_races(sorted(loads, key=attrgetter("serial")), writes).reads:
+            for touch, lanes, is_scalar in late:
+                if touch.access is conflict.access and conflict.affected[lanes].any():
+                    message = "{0} is still in flight at the barrier when {1} overwrites its bytes"
+                    rule = rules.SCALAR_LOAD_IN_FLIGHT if is_scalar else rules.LOAD_IN_FLIGHT
+                    self._suspect(conflict, rule, message)
 
     def end_dispatch(self, buffers: list[Memory], group_size: int) -> None:
         for memory in buffers:
@@ -58,13 +88,13 @@ class Ordering:
         for conflict in races.reads:
             message = f"{{0}} {self._reading(memory, conflict)}, which {{1}} in "
             message += f"{self._traffic.work_item(conflict.writing_item)} stores {circumstance}"
-            self._suspect(conflict, faults.READ_WRITE_RACE, message)
+            self._suspect(conflict, rules.READ_WRITE_RACE, message)
         if races.write is not None:
             clash = races.write
             first, second = map(self._traffic.work_item, (clash.item, clash.writing_item))
             message = f"{{0}} in {first} and {{1}} in {second} store different values to "
             message += f"byte {clash.offset % memory.size} of {memory.name} {circumstance}"
-            raise Fault(faults.WRITE_WRITE_RACE, message, clash.access.line, clash.write.line)
+            raise halt(rules.WRITE_WRITE_RACE, message, clash.access.line, clash.write.line)
 
     def _reading(self, memory: Memory, conflict: Conflict) -> str:
         reader = self._traffic.work_item(conflict.item)
@@ -74,26 +104,18 @@ class Ordering:
         self._traffic.suspect(conflict.access, conflict.affected, rule, message, conflict.write.line)
 
 
-def _share(touch: Touch, convoy: Convoy) -> Access:
-    """Rows that left the convoy after the store may have waited for it since."""
-    store, mine = touch.access, np.isin(touch.rows, convoy.rows)
-    if mine.all():
-        return store
-    assert store.data is not None
-    lanes = (store.offsets[mine], store.size, store.items[mine], store.agents[mine])
-    return Access(store.line, store.serial, *lanes, store.atomic, store.data[mine])
-
-
 def check_store_against_scalar_loads(convoy: Convoy) -> None:
     """Scalar loads take another path to memory than stores, so a later store can overtake one."""
     traffic = convoy.env.traffic
     for pending in convoy.waits.touches(Queue.SCALAR):
         for store in (touch.access for touch in traffic.touches if touch.memory is pending.memory):
+            if store.data is None:
+                continue
             load = pending.access
             affected = np.isin(load.byte_offsets(), store.byte_offsets())
             if affected.any():
                 message = "{0} is still in flight when {1} overwrites its bytes"
-                traffic.suspect(load, affected, faults.SCALAR_LOAD_IN_FLIGHT, message, store.line)
+                traffic.suspect(load, affected, rules.SCALAR_LOAD_IN_FLIGHT, message, store.line)
 
 
 def check_scalar_load_against_stores(traffic: Traffic) -> None:
@@ -105,4 +127,4 @@ def check_scalar_load_against_stores(traffic: Traffic) -> None:
                 stored = memory.last_store(int(load.byte_offsets()[affected][0]))
                 assert stored is not None
                 message = "{0} reads through the scalar cache what {1} stored"
-                traffic.suspect(load, affected, faults.STALE_SCALAR_CACHE, message, stored[0].line)
+                traffic.suspect(load, affected, rules.STALE_SCALAR_CACHE, message, stored[0].line)

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from kernel.errors import Unsupported
 from simulator.floats import fma
 from simulator.gcn.alu import Operation, clamped, effect_of, opcode_named
@@ -31,9 +33,11 @@ def _element(token: str, kind: str, high: int, negated: int) -> Reader:
     read = _dword(token, kind, high) if kind.endswith("32") else reader(token, kind, _HALF[high])
     if not negated:
         return read
-    if kind[0] != "f":
-        raise Unsupported("neg_lo or neg_hi on a packed integer")
-    return lambda convoy: -read(convoy)
+    if kind[0] == "f":
+        return lambda convoy: -read(convoy)
+    # The modifier flips the sign bit, whatever the opcode takes the bits for.
+    sign = np.array(-0x8000).astype(DTYPES[kind])
+    return lambda convoy: read(convoy) ^ sign
 
 
 def build_packed(statement: Statement, dialect: Dialect) -> Instruction:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from simulator.gcn import faults
-from simulator.gcn.faults import Rule
+from simulator import rules
 from simulator.gcn.waves import Lanes, Waves
 from simulator.memory import Indices, Mask, Memory
+from simulator.rules import Rule
 
 # Their low 16 bits are zero, because LLVM 15 reads only the upper half from a hardware register.
 SHARED_APERTURE = 0x1_0000
@@ -34,7 +34,7 @@ class Piece(Struct, gc=False):
     size: int
     memory: Memory | None
     offsets: Indices
-    rule: Rule = faults.OUTSIDE_BUFFER
+    rule: Rule = rules.OUTSIDE_BUFFER
     message: str = ""
     """Without a memory: how the access breaks `rule`."""
 
@@ -45,7 +45,7 @@ Route = Callable[[Lanes, Indices, int], list[Piece]]
 class Region(NamedTuple):
     base: int
     memory: Memory
-    """Shared if it is writable; then it has an instance for each input."""
+    """Shared if it is writable. It has one instance, or one for each input."""
 
 
 def refused(who: Lanes, size: int, rule: Rule, message: str, start: int = 0) -> Piece:
@@ -53,7 +53,7 @@ def refused(who: Lanes, size: int, rule: Rule, message: str, start: int = 0) -> 
 
 
 def guarded(route: Route, breaks: Mask, rule: Rule, message: Callable[[int], str]) -> Route:
-    """`route` for all lanes but those that break a rule. `story` words it for the first of them.
+    """`route` for all lanes but those that break a rule. `message` words it for the first of them.
 
     `breaks` is per lane of the whole access, so guards do not nest: a lane set that one has narrowed
     would not fit the next.
@@ -103,7 +103,7 @@ class Spaces:
                     0,
                     size,
                     memory,
-                    self._placed(memory, who.inputs, offsets) if memory.shared else offsets,
+                    self._placed(memory, who.inputs, offsets) if memory.has_instances else offsets,
                 )
             ]
         pieces = []
@@ -114,10 +114,10 @@ class Spaces:
             offsets = addresses[nearest == place] - base
             if np.abs(offsets).min() > _NEAR_MISS:
                 message = f"uses the address {(offsets.item(0) + base) % (1 << 64):#x}, which is in no buffer"
-                pieces.append(refused(some, size, faults.OUTSIDE_BUFFER, message))
+                pieces.append(refused(some, size, rules.OUTSIDE_BUFFER, message))
                 continue
-            instances = some.inputs * memory.shared
-            pieces += _clipped(some, offsets, size, memory, instances, memory.size, faults.OUTSIDE_BUFFER)
+            instances = some.inputs * memory.has_instances
+            pieces += _clipped(some, offsets, size, memory, instances, memory.size, rules.OUTSIDE_BUFFER)
         return pieces
 
     def in_lds(self, who: Lanes, addresses: Indices, size: int) -> list[Piece]:
@@ -125,7 +125,7 @@ class Spaces:
         if _fit(addresses, size, lds.size):
             return [Piece(who, 0, size, lds, self._placed(lds, who.groups, addresses))]
         fits_if_truncated = _fit(addresses % (1 << _LDS_ADDRESS_BITS), size, lds.size)
-        rule = faults.HIGH_LDS_BITS if fits_if_truncated else faults.OUTSIDE_LDS
+        rule = rules.HIGH_LDS_BITS if fits_if_truncated else rules.OUTSIDE_LDS
         return _clipped(who, addresses, size, lds, who.groups, lds.size, rule)
 
     def in_private(self, who: Lanes, addresses: Indices, size: int) -> list[Piece]:
@@ -140,7 +140,7 @@ class Spaces:
         private = self._private
         if _fit(addresses, size, private.size):
             return [Piece(who, 0, size, private, self._placed(private, who.slots, addresses))]
-        return _clipped(who, addresses, size, private, who.slots, self.private_size, faults.OUTSIDE_SCRATCH)
+        return _clipped(who, addresses, size, private, who.slots, self.private_size, rules.OUTSIDE_SCRATCH)
 
 
 def _fit(offsets: Indices, size: int, limit: int) -> bool:

@@ -6,13 +6,13 @@ import numpy as np
 
 from kernel.dispatch import Dispatch, name_work_item
 from kernel.errors import Unsupported
-from simulator.gcn import faults
-from simulator.gcn.faults import Breach, Fault, Rule
+from simulator import rules
 from simulator.gcn.spaces import Piece
 from simulator.gcn.waits import Touch
 from simulator.gcn.waves import Lanes
 from simulator.memory import MAX_LOGGED_LANES, Access, Bytes, Cells, Mask, Memory
-from simulator.runs import Scramble
+from simulator.rules import Rule, Violation, halt
+from simulator.runs import Scramble, Suspect
 from simulator.scramble import Scrambler
 
 Update = Callable[[int, int], int]
@@ -27,9 +27,11 @@ class Traffic:
         self._identities: list[int] = []
         self._logged_lanes = 0
         self._stored: dict[Memory, tuple[int, Cells[np.bool_]]] = {}
-        self.suspects: list[tuple[Breach, int, Mask]] = []
+        self.suspects: list[Suspect] = []
         self.touches: list[Touch] = []
         """Of the latest access, in shared memory."""
+        self.atomic_reads: list[Touch] = []
+        """Of this phase. They race with nothing in it, only with stores still in flight from the last."""
 
     def stored_bytes(self, memory: Memory) -> Cells[np.bool_]:
         """Which bytes the dispatch has stored to so far."""
@@ -43,8 +45,8 @@ class Traffic:
         return name_work_item(self._dispatch, int(item))
 
     def suspect(self, access: Access, affected: Mask, rule: Rule, message: str, *other_lines: int) -> None:
-        breach = Breach(rule, message, (access.line, *other_lines))
-        self.suspects.append((breach, self._identities[access.serial], affected))
+        violation = Violation(rule, message, (access.line, *other_lines))
+        self.suspects.append(Suspect(violation, self._identities[access.serial], affected))
 
     def load(self, pieces: list[Piece], who: Lanes, size: int, line: int) -> Bytes:
         self.touches = []
@@ -60,7 +62,7 @@ class Traffic:
         access, memory = self._begin(piece, line), piece.memory
         if memory is None:
             data = np.zeros((len(piece.offsets), piece.size), np.uint8)
-            self.suspect(access, np.ones(data.shape, np.bool_), piece.rule, self._story(piece))
+            self.suspect(access, np.ones(data.shape, np.bool_), piece.rule, self._message(piece))
         else:
             data = memory.load(access)
             unwritten = memory.unwritten(access)
@@ -68,7 +70,7 @@ class Traffic:
                 lane, byte = divmod(int(unwritten.argmax()), piece.size)
                 where = f"byte {piece.offsets[lane] % memory.size + byte} of {memory.name}"
                 message = f"{{0}} in {self.work_item(access.items[lane])} reads {where}, which nothing wrote"
-                self.suspect(access, unwritten, faults.UNWRITTEN, message)
+                self.suspect(access, unwritten, rules.UNWRITTEN, message)
         return self._scrambler.apply(self._identities[-1], data) if self._scrambler else data
 
     def store(self, pieces: list[Piece], who: Lanes, data: Bytes, line: int) -> None:
@@ -98,7 +100,9 @@ class Traffic:
                 cells[offset] = update(place, cells[offset])
                 news.append(cells[offset])
             old, new = (np.array(values, word).view(np.uint8).reshape(-1, size) for values in (olds, news))
-            result[places] = old
+            read = self._begin(piece, line)
+            self.atomic_reads.append(Touch(memory, read, piece.who.rows))
+            result[places] = self._scrambler.apply(self._identities[-1], old) if self._scrambler else old
             # LLVM widens a narrow atomic to a word, so only the bytes that change count as written.
             lanes, changed = (old != new).nonzero()
             if len(lanes):
@@ -110,12 +114,12 @@ class Traffic:
 
     def _writable(self, piece: Piece, line: int) -> Memory:
         if piece.memory is None:
-            raise Fault(piece.rule, self._story(piece), line)
+            raise halt(piece.rule, self._message(piece), line)
         if piece.memory.constant:
-            raise Fault(faults.READ_ONLY, f"{{0}} stores to {piece.memory.name}, which is constant", line)
+            raise halt(rules.READ_ONLY, f"{{0}} stores to {piece.memory.name}, which is constant", line)
         return piece.memory
 
-    def _story(self, piece: Piece) -> str:
+    def _message(self, piece: Piece) -> str:
         return f"{{0}} in {self.work_item(piece.who.items[0])} {piece.message}"
 
     def _begin(self, piece: Piece, line: int) -> Access:

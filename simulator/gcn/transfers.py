@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.gcn import faults
+from simulator import rules
 from simulator.gcn.addressing import Locate
 from simulator.gcn.atomics import ATOMICS, COMPARE_AND_SWAP
 from simulator.gcn.convoy import Array, Convoy, Effect
-from simulator.gcn.faults import Fault
 from simulator.gcn.operands import U32
 from simulator.gcn.ordering import check_scalar_load_against_stores, check_store_against_scalar_loads
 from simulator.gcn.registers import EXEC, members, name_of
 from simulator.gcn.spaces import Piece
 from simulator.gcn.waits import InFlight, Queue, Touch
 from simulator.memory import Bytes
+from simulator.rules import halt
 
 Issue = Callable[[Convoy, Sequence[Piece], InFlight], None]
 
@@ -95,11 +95,13 @@ def vector_load(parts: Sequence[tuple[Locate, int]], shape: Shape, registers: in
     def run(convoy: Convoy) -> None:
         who, line = convoy.selection()[1], convoy.line
         pieces: list[Piece] = []
+        touches: list[Touch] = []
         if len(who.slots):
             # A result may overwrite an address, so all parts are located first.
             for pieces, first in [(locate(convoy, who), first) for locate, first in parts]:
                 _deliver(convoy, first, convoy.env.traffic.load(pieces, who, shape.size, line), shape)
-        issue(convoy, pieces, InFlight(registers, line))
+                touches += convoy.env.traffic.touches
+        issue(convoy, pieces, InFlight(registers, line, tuple(touches)))
 
     return run
 
@@ -182,7 +184,7 @@ def replayable(effect: Effect, kind: str, writes: int, reads: int) -> Effect:
             first_line = convoy.env.image.listing.lines[convoy.pc - 1 - length]
             name = name_of(members(overlap)[0])
             message = f"the clause from {{1}} to {{0}} overwrites {name}, which its replay would read"
-            raise Fault(faults.REPLAY_CLAUSE, message, convoy.line, first_line)
+            raise halt(rules.REPLAY_CLAUSE, message, convoy.line, first_line)
         # A clause begins at its first load: LLVM lets that overwrite the sources of the stores before it.
         if earlier_writes or writes:
             convoy.clause = convoy.pc, kind, (earlier_writes | writes, earlier_reads | reads, length + 1)

@@ -26,11 +26,11 @@ class InFlight(Struct, gc=False):
     registers: int
     line: int
     touches: tuple[Touch, ...] = ()
-    """Kept only where being in flight can matter to another access."""
+    """In shared memory. Those of a store have their data."""
 
 
 class Waits:
-    """Loads write their registers at issue. That cannot be seen, because an early use is a hazard."""
+    """Loads write their registers at issue. That cannot be seen, because an early use breaks a rule."""
 
     __slots__ = ("_registers", "pending", "queues")
 

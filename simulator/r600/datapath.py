@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from simulator import rules
 from simulator.memory import Indices, Mask
 from simulator.r600 import opcodes
-from simulator.r600.hazards import Broken, Located, violation
 from simulator.r600.instructions import (
     BARRIER,
     MASKED_STORE,
@@ -22,9 +22,11 @@ from simulator.r600.instructions import (
 )
 from simulator.r600.lanes import Lanes
 from simulator.r600.launch import Launched
+from simulator.r600.located import Located, violation
 from simulator.r600.opcodes import Words
 from simulator.r600.spaces import Bus, as_bytes
-from simulator.runs import Kind, Trace, Violation
+from simulator.rules import Halt, Violation
+from simulator.runs import Trace
 
 # Not zero, which would let code that forgets to set a register pass by luck.
 _JUNK = 0xBAD0C0DE
@@ -142,9 +144,9 @@ class Datapath:
                 return self._read_indexed(by, source.index, selection)
         dword = clause.banks[source.place is Place.BANK1][source.index]
         if dword < len(self._launched.constants):
-            return self._uniform(self._launched.constants[dword])
+            return np.take(self._launched.constants[dword], self._lanes.input)
         detail = f"{by} reads byte {4 * dword} of constant buffer 0, past the arguments"
-        cause = violation(Kind.BAD_ACCESS, "outside-arguments", detail, by)
+        cause = violation(rules.OUTSIDE_ARGUMENTS, detail, by)
         return self._doubted(by, cause, self._uniform(_JUNK), selection.mask)
 
     def _access_lds(self, member: Alu, selection: Selection, values: list[Words]) -> Words:
@@ -173,7 +175,7 @@ class Datapath:
         else:
             indices, stray = self._indices(destination.index, selection)
             if stray.any():
-                raise Broken(self._stray_index(member, indices, stray))
+                raise Halt(self._stray_index(member, indices, stray))
             for index in np.unique(indices[selection.lanes]).tolist():
                 chosen = selection.mask & (indices == index)
                 self._registers[index] = np.where(chosen, result, self._registers[index])
@@ -194,7 +196,7 @@ class Datapath:
     def _stray_index(self, by: Alu, indices: Indices, stray: Mask) -> Violation:
         lane = int(stray.argmax())
         detail = f"{by} in {self._lanes.name(lane)} indexes register {indices[lane] // 4} of {REGISTERS}"
-        return violation(Kind.BAD_ACCESS, "outside-registers", detail, by)
+        return violation(rules.OUTSIDE_REGISTERS, detail, by)
 
     def _doubted(self, by: Alu, cause: Violation, value: Words, lanes: Mask) -> Words:
         return self._bus.doubt(by, cause, as_bytes(value), lanes).view(np.uint32)[:, 0]

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from kernel.errors import Unsupported
 from simulator.r600 import opcodes
-from simulator.r600.hazards import Located
+from simulator.r600.located import Located
 
 REGISTERS = 128
 CHANNELS = "XYZW"

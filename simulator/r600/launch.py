@@ -8,6 +8,7 @@ import numpy as np
 from kernel.dispatch import Dispatch, Extent, LdsArgument
 from kernel.errors import InvalidCase
 from kernel.targets import Target
+from simulator import rules
 from simulator.memory import Indices, Memory
 from simulator.r600.lanes import Lanes
 from simulator.r600.opcodes import Words
@@ -18,8 +19,8 @@ from simulator.r600.spaces import Region, Space
 @dataclass(frozen=True, slots=True)
 class Launched:
     registers: dict[int, Words]
-    constants: list[int]
-    """The dwords of constant buffer 0."""
+    constants: Words
+    """Constant buffer 0, as (dwords, inputs)."""
     lds: Space
     buffers: Space
     resources: dict[int, Space]
@@ -27,7 +28,10 @@ class Launched:
 
 
 def launch(program: Program, dispatch: Dispatch, target: Target, lanes: Lanes) -> Launched:
-    constants, lds_size = _constant_buffer(dispatch, program.lds_size + dispatch.dynamic_lds)
+    static_lds = program.lds_size + dispatch.dynamic_lds
+    filled = [_constant_buffer(dispatch, static_lds, which) for which in range(dispatch.inputs)]
+    constants, lds_size = np.array([list(data) for data, _ in filled], np.uint8), filled[0][1]
+    arguments = Memory("arguments", constants.shape[1], constants.flatten(), initialized=True, shared=False)
     if lds_size > target.lds_bytes:
         raise InvalidCase(
             f"@{dispatch.kernel} needs {lds_size} bytes of LDS, but {target.name} has {target.lds_bytes}"
@@ -41,20 +45,20 @@ def launch(program: Program, dispatch: Dispatch, target: Target, lanes: Lanes) -
     instances = dispatch.inputs * dispatch.group_count
     lds = Region(0, Memory.blank("LDS", lds_size, instances, shared=True), lanes.lds_instance)
     regions = [Region(b.address, Memory.holding(b.name, b.contents), lanes.input) for b in dispatch.buffers]
-    buffers = Space("every buffer", "outside-buffers", regions)
+    buffers = Space("every buffer", rules.OUTSIDE_BUFFER, regions)
     tables = [
         read_only(name, address, program.tables.contents[name])
         for name, address in program.tables.addresses.items()
     ]
     return Launched(
         registers=_ids(0, lanes.local, dispatch.workgroup) | _ids(1, lanes.group, dispatch.grid),
-        constants=np.frombuffer(constants, "<u4").tolist(),
-        lds=Space(f"the {lds_size} bytes of LDS", "outside-lds", [lds], needs_alignment=True),
+        constants=constants.view("<u4").T,
+        lds=Space(f"the {lds_size} bytes of LDS", rules.OUTSIDE_LDS, [lds], needs_alignment=True),
         buffers=buffers,
         resources={
             1: buffers,
-            2: Space("every constant table", "outside-tables", tables),
-            3: Space("the arguments", "outside-arguments", [read_only("arguments", 0, constants)]),
+            2: Space("every constant table", rules.OUTSIDE_TABLES, tables),
+            3: Space("the arguments", rules.OUTSIDE_ARGUMENTS, [Region(0, arguments, lanes.input)]),
         },
     )
 
@@ -64,15 +68,15 @@ def _ids(register: int, index: Indices, extent: Extent) -> dict[int, Words]:
     return {4 * register + channel: ids.astype(np.uint32) for channel, ids in enumerate((x, y, z))}
 
 
-def _constant_buffer(dispatch: Dispatch, lds_size: int) -> tuple[bytes, int]:
-    """Also gives the size of the LDS with what the arguments add."""
+def _constant_buffer(dispatch: Dispatch, lds_size: int, which: int) -> tuple[bytes, int]:
+    """Constant buffer 0 on one input, and the size of the LDS with what the arguments add."""
     arguments = b""
     for argument in dispatch.arguments:
         if isinstance(argument, LdsArgument):
             address = lds_size + -lds_size % argument.align
             data, align, lds_size = struct.pack("<I", address), 4, address + argument.size
         else:
-            data, align = argument.data, argument.align
+            data, align = argument.on_input(which), argument.align
         # Alignment counts from the first argument, not from the start of the buffer.
         arguments += bytes(-len(arguments) % align) + data
     items = (groups * size for groups, size in zip(dispatch.grid, dispatch.workgroup, strict=True))

@@ -8,16 +8,18 @@ import numpy as np
 from kernel.dispatch import Dispatch
 from kernel.errors import Unsupported
 from kernel.targets import Target
+from simulator import rules
 from simulator.memory import Mask
+from simulator.r600.clauses import broken_rules
 from simulator.r600.datapath import Datapath, Selection
-from simulator.r600.hazards import Broken, Located, violation
 from simulator.r600.instructions import BARRIER, AluClause, Branch, Control, FetchClause, Store
 from simulator.r600.lanes import Lanes
 from simulator.r600.launch import launch
+from simulator.r600.located import Located, violation
 from simulator.r600.program import Program, read_program
-from simulator.r600.rules import broken_rules
 from simulator.r600.spaces import Bus
-from simulator.runs import Kind, Run, Scramble, Trace
+from simulator.rules import Halt
+from simulator.runs import Run, Scramble, Trace
 
 
 def run_r600(
@@ -39,7 +41,7 @@ def run_r600(
         try:
             with np.errstate(all="ignore"):
                 machine.run()
-        except Broken as broken:
+        except Halt as broken:
             run.violation = broken.violation
     run.suspects = machine.bus.suspects
     for control, times in machine.executed.items():
@@ -98,9 +100,9 @@ class _Convoy:
         raise _unbalanced(by)
 
 
-def _unbalanced(by: Located) -> Broken:
+def _unbalanced(by: Located) -> Halt:
     detail = f"{by} does not find the entry that it needs on the control-flow stack"
-    return Broken(violation(Kind.CLAUSE, "unbalanced-stack", detail, by))
+    return Halt(violation(rules.UNBALANCED_STACK, detail, by))
 
 
 class _Machine:
@@ -178,7 +180,7 @@ class _Machine:
         convoy.steps += 1 + (control.slots if isinstance(control, AluClause | FetchClause) else 0)
         if convoy.steps > self._step_limit:
             detail = f"still running after {self._step_limit} steps, at {control}"
-            raise Broken(violation(Kind.HANG, "step-limit", detail, control))
+            raise Halt(violation(rules.STEP_LIMIT, detail, control))
 
     def _run_alu(self, convoy: _Convoy, clause: AluClause) -> None:
         if clause.opcode == "ALU_PUSH_BEFORE":

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernel.errors import Unsupported
+from simulator import rules
 from simulator.memory import MAX_LOGGED_LANES, Access, Bytes, Indices, Mask, Memory
-from simulator.r600.hazards import Broken, Located, violation
 from simulator.r600.lanes import Lanes
+from simulator.r600.located import Located, violation
 from simulator.r600.opcodes import EXCHANGE, Operation, Words
 from simulator.races import Conflict, Races, by_group, find_races
-from simulator.runs import Kind, Scramble, Suspect, Violation
+from simulator.rules import Halt, Rule, Violation
+from simulator.runs import Scramble, Suspect
 from simulator.scramble import Scrambler
 
 
@@ -28,7 +30,7 @@ class Region:
 class Space:
     name: str
     """Completes "outside ..."."""
-    rule: str
+    rule: Rule
     regions: Sequence[Region]
     needs_alignment: bool = False
 
@@ -141,19 +143,19 @@ class Bus:
         self._report(memory, races, "group", "nothing orders two workgroups")
 
     def _report(self, memory: Memory, races: Races, agent: str, reason: str) -> None:
-        def race(conflict: Conflict, verb: str) -> Violation:
+        def race(conflict: Conflict, verb: str, rule: Rule) -> Violation:
             first, second = self._issuers[conflict.access.serial], self._issuers[conflict.write.serial]
             detail = (
                 f"{first} in {self._lanes.name(conflict.item)} {verb} byte {conflict.offset % memory.size} "
                 f"of {memory.name}, which {second} writes in {self._lanes.name(conflict.writing_item)}: "
                 f"another {agent}, and {reason}"
             )
-            return violation(Kind.RACE, f"{verb[:-1]}-write-race", detail, first, second)
+            return violation(rule, detail, first, second)
 
         if races.write:
-            raise Broken(race(races.write, "writes"))
+            raise Halt(race(races.write, "writes", rules.WRITE_WRITE_RACE))
         self.suspects += [
-            Suspect(race(read, "reads"), self._keys[read.access.serial], read.affected)
+            Suspect(race(read, "reads", rules.READ_WRITE_RACE), self._keys[read.access.serial], read.affected)
             for read in races.reads
         ]
 
@@ -181,7 +183,7 @@ class Bus:
                 f"{by} in {self._lanes.name(int(access.items[row]))} reads byte "
                 f"{(access.offsets[row] + column) % memory.size} of {memory.name}, which nothing has written"
             )
-            cause = violation(Kind.BAD_ACCESS, "unwritten-read", detail, by)
+            cause = violation(rules.UNWRITTEN, detail, by)
             self.suspects.append(Suspect(cause, key, unwritten))
         data = memory.load(access) if logged else memory.bytes.gather(access.offsets, access.size)
         return self._scrambler.apply(key, data)
@@ -191,9 +193,9 @@ class Bus:
     ) -> list[tuple[Region, Mask]]:
         parts = list(space.split(addresses, size))
         if sum(np.count_nonzero(inside) for _, inside in parts) < len(lanes):
-            raise Broken(self._outside(by, space, lanes, addresses, space.misses(addresses, size)))
+            raise Halt(self._outside(by, space, lanes, addresses, space.misses(addresses, size)))
         if space.needs_alignment and (misaligned := _misaligned(addresses, size)).any():
-            raise Broken(self._misalignment(by, lanes, addresses, misaligned))
+            raise Halt(self._misalignment(by, lanes, addresses, misaligned))
         return parts
 
     def _reaching(self, by: Located, lanes: Indices, addresses: Indices, rows: Mask) -> str:
@@ -204,13 +206,12 @@ class Bus:
         self, by: Located, space: Space, lanes: Indices, addresses: Indices, rows: Mask
     ) -> Violation:
         detail = f"{self._reaching(by, lanes, addresses, rows)}, outside {space.name}"
-        # No manual at hand says that a global atomic takes a dword index.
-        verified = not by.opcode.startswith("MEM_RAT ATOMIC")
-        return violation(Kind.BAD_ACCESS, space.rule, detail, by, verified=verified)
+        assumed = "a global atomic takes a dword index" if by.opcode.startswith("MEM_RAT ATOMIC") else ""
+        return violation(space.rule, detail, by, unverified=assumed)
 
     def _misalignment(self, by: Located, lanes: Indices, addresses: Indices, rows: Mask) -> Violation:
         detail = f"{self._reaching(by, lanes, addresses, rows)}, which is misaligned"
-        return violation(Kind.BAD_ACCESS, "misaligned", detail, by, verified=False)
+        return violation(rules.MISALIGNED, detail, by, unverified="an LDS access must be aligned to its size")
 
 
 def _misaligned(addresses: Indices, size: int) -> Mask:

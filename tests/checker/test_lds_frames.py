@@ -13,7 +13,7 @@ from kernel.targets import target_named
 from optimizer.builds import pair_for_flags
 from optimizer.compilers import open_compiler
 from oracle.verdicts import Verdict
-from simulator.runs import Kind
+from simulator.rules import Kind
 from tests.checker.kernels import FRAMES, kernel
 from tests.optimizer.samples import known_bug, llc_path, script
 

@@ -6,7 +6,7 @@ from farm.store import folder as files
 from farm.store.records import CompilerRecord, Settings
 from farm.store.writing import record_campaign
 from oracle.verdicts import Failure, Verdict
-from simulator.runs import Kind
+from simulator.rules import Kind
 from triage.records import Bug, Triaged
 from workers.messages import BatchResult, FailingCase, Fingerprint, Plan, Setup, Tally
 

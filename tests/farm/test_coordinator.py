@@ -10,7 +10,7 @@ from farm.campaign.coordinator import Coordinator
 from farm.campaign.planning import set_limits
 from farm.store.records import UNTRIAGED, State
 from oracle.verdicts import Verdict
-from simulator.runs import Kind
+from simulator.rules import Kind
 from tests.farm.campaigns import PLAN, failing, new_campaign, result_of, triaged
 from triage.records import Repeat
 from workers.messages import Batch, Explanation, Lost, TriageResult

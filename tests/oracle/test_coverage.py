@@ -21,7 +21,7 @@ def pair(mcpu="gfx900", flags=()):
 def evidence(text, builds=None):
     examination = examine(text, builds or pair())
     assert examination.judgement.verdict is Verdict.PASS, examination.judgement.detail
-    return {name for name in examination.evidence if not name.startswith("opcode:")}
+    return {name for name in examination.coverage if not name.startswith("opcode:")}
 
 
 def merges(text, builds=None):
@@ -73,8 +73,8 @@ def test_global_loads_merge_by_lane_or_as_scalars(base, kind):
 def test_neither_kernel_arguments_nor_one_load_split_into_a_read2_count():
     body = "%wide = load i64, ptr addrspace(3) %p1, align 4\n  store i64 %wide, ptr addrspace(1) %to"
     examination = examine(with_row(body), pair())
-    assert "opcode:ds_read2_b32" in examination.evidence
-    assert not any(name.startswith("merge:") for name in examination.evidence)
+    assert "opcode:ds_read2_b32" in examination.coverage
+    assert not any(name.startswith("merge:") for name in examination.coverage)
 
 
 def test_a_merge_in_place_is_no_reordering_and_one_across_another_read_is():
@@ -93,7 +93,7 @@ def test_every_read_of_the_gemm_loop_is_paired_and_the_output_is_right(mcpu):
     before, after = pair(mcpu)
     examination = examine(gemm(), [before, after])
     assert examination.judgement.verdict is Verdict.PASS
-    assert "merge:read2" in examination.evidence
+    assert "merge:read2" in examination.coverage
 
     def reads(build):
         return re.findall(r"\bds_(?:read|load)(2|_2addr|)_b32\b", examination.assemblies[build.label])
@@ -105,4 +105,4 @@ def test_every_read_of_the_gemm_loop_is_paired_and_the_output_is_right(mcpu):
 def test_the_merge_profile_merges_in_lds():
     builds, profile = pair(), load_profile("merge")
     cases = [(generate(profile, 1, number, builds[0].target), builds) for number in range(20)]
-    assert sum("merge:lds" in examination.evidence for examination in examine_many(cases)) >= 14
+    assert sum("merge:lds" in examination.coverage for examination in examine_many(cases)) >= 14

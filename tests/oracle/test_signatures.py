@@ -4,7 +4,7 @@ from kernel.ir.reader import read_module
 from oracle.signatures import signature_of, stage_of, telling_traits
 from oracle.traits import fused_operations, traits_of
 from oracle.verdicts import Failure
-from simulator.runs import Kind
+from simulator.rules import Kind
 
 WRONG = Failure(Kind.WRONG_OUTPUT, "", "")
 

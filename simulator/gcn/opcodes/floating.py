@@ -94,6 +94,17 @@ def _exponent(value: Array) -> Array:
     return (bits.unsigned(value) >> info.nmant & (1 << info.nexp) - 1).astype(np.int32)
 
 
+def _is_quotient_tiny(dividend: Array, divisor: Array) -> Array:
+    """Whether the exact quotient is below the smallest normal number."""
+    info = np.finfo(dividend.dtype)
+    (above, high), (below, low) = np.frexp(np.abs(dividend)), np.frexp(np.abs(divisor))
+    rounded = np.abs(dividend / divisor)
+    # Only a quotient that rounds to that number itself may have been on either side of it.
+    rounded_up = (rounded == info.smallest_normal) & (high - low - (above < below) < info.minexp)
+    tiny: Array = (rounded < info.smallest_normal) | rounded_up
+    return tiny
+
+
 def _division_scale(dtype: type) -> int:
     return 64 if dtype is np.float32 else 128
 
@@ -108,7 +119,7 @@ def _scale_for_division(value: Array, divisor: Array, dividend: Array) -> tuple[
     huge_quotient = _exponent(dividend) - _exponent(divisor) >= 3 * info.maxexp // 4
     tiny_divisor = np.abs(divisor) < tiny
     tiny_reciprocal = np.abs(divisor) > 1 / tiny
-    tiny_quotient = np.abs(dividend.astype(np.longdouble) / divisor) < tiny
+    tiny_quotient = _is_quotient_tiny(dividend, divisor)
     cases = [
         (huge_quotient, step * (value == divisor), True),
         (tiny_divisor, step, False),
@@ -166,7 +177,7 @@ _RELATIONS: dict[str, Compute] = {
 _RECIPROCALS_AND_ROOTS: dict[str, Compute] = {
     "rcp": np.reciprocal,
     "sqrt": np.sqrt,
-    "rsq": lambda a: 1 / np.sqrt(a.astype(np.longdouble)),
+    "rsq": lambda a: 1 / np.sqrt(a.astype(np.float64)),
 }
 _ROUNDINGS = {"floor": np.floor, "ceil": np.ceil, "trunc": np.trunc, "rndne": np.rint}
 
@@ -188,7 +199,7 @@ for n in (16, 32, 64):
     for name, compute in _RECIPROCALS_AND_ROOTS.items():
         define(f"v_{name}_{f}" + f" v_s_{name}_{f}" * (n != 64), one, compute)
     define(f"v_ldexp_{f}", f"{one} {small}", np.ldexp)
-    define(f"v_frexp_mant_{f}", one, lambda a: np.frexp(a)[0])
+    define(f"v_frexp_mant_{f}", one, lambda a: np.where(np.isnan(a), _quieted(a), np.frexp(a)[0]))
     define(f"v_frexp_exp_{small}_{f}", f"{small} <- {f}", lambda a: np.frexp(a)[1] * np.isfinite(a))
     define(f"v_div_fixup_{f}", three, _fix_quotient, keeps_from=9)
     define(f"v_cmp_class_{f}", f"mask <- b{n} u32", _in_classes)

@@ -7,7 +7,7 @@
 ; good:
 ; pass: none
 ; symptom: bad-access
-; rule: outside-buffers
+; rule: outside-buffer
 ; evidence: `MEM_RAT ATOMIC_ADD T0, T1.X` follows `MOV * T1.X, KC0[2].Y` with no shift. LLVM shifts by 2 for MSKOR, of the same encoding, and Mesa does for atomics.
 
 target triple = "r600--"

@@ -7,7 +7,7 @@
 ; good:
 ; pass: none
 ; symptom: bad-access
-; rule: outside-buffers
+; rule: outside-buffer
 ; evidence: The address is @a or @b, but VTX_READ_32 names resource #1; a load straight from a table names #2.
 
 target triple = "r600--"

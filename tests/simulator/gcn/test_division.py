@@ -45,4 +45,4 @@ def test_every_pair_of_edges_divides_exactly(mcpu, name, bits, small, far):
     _, build = pair_for_flags(open_compiler("llvm:22"), target_named(mcpu))
     examination = examine(text, [build])
     assert examination.judgement.verdict is Verdict.PASS, examination.judgement.detail
-    assert {f"opcode:v_div_{step}_f{bits}" for step in ("scale", "fmas", "fixup")} <= examination.evidence
+    assert {f"opcode:v_div_{step}_f{bits}" for step in ("scale", "fmas", "fixup")} <= examination.coverage

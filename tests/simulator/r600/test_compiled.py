@@ -108,4 +108,4 @@ KERNELS = {
 def test_compiled_kernels_agree_with_the_reference(text, opcode, target, compiler):
     examination = examine(text, pair_for_flags(release(compiler), target)[1:])
     assert examination.judgement.verdict is Verdict.PASS, examination.judgement.detail
-    assert f"opcode:{opcode}" in examination.evidence
+    assert f"opcode:{opcode}" in examination.coverage

@@ -2,7 +2,8 @@ import pytest
 
 from kernel.dispatch import LdsArgument, ValueArgument
 from kernel.errors import InvalidCase
-from simulator.runs import Kind, Scramble, Trace
+from simulator.rules import Kind
+from simulator.runs import Scramble, Trace
 from tests.simulator.r600.harness import (
     DWORDS,
     alu,
@@ -121,7 +122,7 @@ def test_private_memory_is_indexed_per_lane():
 def test_an_index_past_the_registers():
     text = listing(alu("MOVA_INT * AR.x (MASKED), T0.X,", "MOV * T(127 + AR.x).X+, 1,"))
     assert run(text).violation is None
-    assert run(text, items=2).violation.rule == "outside-registers"
+    assert run(text, items=2).violation.rule.name == "outside-registers"
 
 
 @pytest.mark.parametrize("threshold", [0, 2, 4])
@@ -157,7 +158,7 @@ def test_lanes_that_break_stay_off_until_the_loop_ends():
 
 def test_an_endless_loop_is_a_hang():
     text = listing("LOOP_START_DX10 @2", "END_LOOP @1")
-    assert run(text).violation.kind == Kind.HANG
+    assert run(text).violation.rule.kind == Kind.HANG
 
 
 def test_a_store_can_end_the_program():
@@ -196,7 +197,7 @@ def test_a_racy_read_is_a_suspect_that_a_scramble_exposes():
     text = listing(own_address(), write_own_lds(), read_other_wave(), store("T3.X"), lds=512)
     first = run(text, items=128)
     (suspect,) = first.suspects
-    assert (suspect.violation.kind, blamed(first, suspect.violation)) == (
+    assert (suspect.violation.rule.kind, blamed(first, suspect.violation)) == (
         Kind.RACE,
         ["LDS_READ_RET", "LDS_WRITE"],
     )
@@ -206,7 +207,7 @@ def test_a_racy_read_is_a_suspect_that_a_scramble_exposes():
 def test_only_waves_race_not_their_lanes():
     text = listing(alu("LDS_WRITE * 0.0, T0.X,"), lds=4)
     assert run(text, items=64).violation is None
-    assert run(text, items=65).violation.kind == Kind.RACE
+    assert run(text, items=65).violation.rule.kind == Kind.RACE
 
 
 def test_a_barrier_does_not_order_groups():
@@ -214,7 +215,7 @@ def test_a_barrier_does_not_order_groups():
         return branch_if(f"{test} * T2.W, T1.X, 0.0"), store("T1.X"), "POP @0 POP:1"
 
     text = listing(own_address(), *stores_if("SETE_INT"), BARRIER, *stores_if("SETNE_INT"))
-    assert run(text, groups=2).violation.kind == Kind.RACE
+    assert run(text, groups=2).violation.rule.kind == Kind.RACE
 
 
 def test_atomics_of_many_waves_take_turns_and_do_not_race():
@@ -244,18 +245,18 @@ def test_a_fetch_over_the_end_matters_only_if_its_tail_is_used(kept, matters):
     text = listing(own_address(), tex(f"VTX_READ_64 T3.XY, T20.X, {4 * DWORDS - 4}, #1"), store(kept))
     words = range(DWORDS)
     first = run(text, words=words)
-    assert [suspect.violation.rule for suspect in first.suspects] == ["outside-buffers"]
+    assert [suspect.violation.rule.name for suspect in first.suspects] == ["outside-buffer"]
     assert output(first, 1) == [DWORDS - 1]
     assert (output(scrambled(text, first, words=words), 2) != output(first, 2)) == matters
 
 
-@pytest.mark.parametrize(("lds", "rule"), [(4, "unwritten-read"), (0, "outside-lds")])
+@pytest.mark.parametrize(("lds", "rule"), [(4, "unwritten-bytes"), (0, "outside-lds")])
 def test_doubtful_lds_reads(lds, rule):
     text = listing(
         own_address(), alu("LDS_READ_RET * OQAP, 0.0", "MOV * T3.X, OQAP,"), store("T3.X"), lds=lds
     )
     first = run(text)
-    assert [suspect.violation.rule for suspect in first.suspects] == [rule]
+    assert [suspect.violation.rule.name for suspect in first.suspects] == [rule]
     assert output(scrambled(text, first), 1) != output(first, 1)
 
 
@@ -264,12 +265,12 @@ def test_doubtful_lds_reads(lds, rule):
     [
         (write_own_lds(), "outside-lds"),
         (alu("LDS_WRITE * 1, 1,"), "misaligned"),
-        (["MEM_RAT_CACHELESS STORE_RAW T0.X, T0.X, 0"], "outside-buffers"),
+        (["MEM_RAT_CACHELESS STORE_RAW T0.X, T0.X, 0"], "outside-buffer"),
     ],
 )
 def test_bad_stores(code, rule):
     violation = run(listing(code, lds=252), items=64).violation
-    assert (violation.kind, violation.rule) == (Kind.BAD_ACCESS, rule)
+    assert (violation.rule.kind, violation.rule.name) == (Kind.BAD_ACCESS, rule)
 
 
 def test_opcodes_and_trace_cover_only_what_ran():

@@ -1,7 +1,7 @@
 import pytest
 
 from kernel.errors import Unsupported
-from simulator.runs import Kind
+from simulator.rules import Kind
 from tests.simulator.r600.harness import alu, blamed, listing, literal, run, tex
 
 PUSH, POP = "LDS_READ_RET * OQAP, 0.0", "MOV * T2.X, OQAP,"
@@ -40,7 +40,11 @@ UNVERIFIED = {"queue-predicate", "predicate-across-clauses", "previous-result", 
 @pytest.mark.parametrize(("rule", "code", "opcodes"), BROKEN)
 def test_a_broken_rule_names_its_instructions(rule, code, opcodes):
     result = run(listing(*code, lds=4))
-    assert (result.violation.kind, result.violation.rule, blamed(result)) == (Kind.CLAUSE, rule, opcodes)
+    assert (result.violation.rule.kind, result.violation.rule.name, blamed(result)) == (
+        Kind.CLAUSE,
+        rule,
+        opcodes,
+    )
     assert all(f"(line {line})" in result.violation.detail for line in result.violation.lines)
     assert ("unverified" in result.violation.detail) == (rule in UNVERIFIED)
 
@@ -53,7 +57,7 @@ def test_full_clauses_break_no_rule():
 def test_cayman_has_no_fifth_slot():
     text = listing(alu("MOV T2.X, 1,", FILLER))
     assert run(text, mcpu="cypress").violation is None
-    assert run(text, mcpu="cayman").violation.rule == "group-slots"
+    assert run(text, mcpu="cayman").violation.rule.name == "group-slots"
 
 
 @pytest.mark.parametrize(

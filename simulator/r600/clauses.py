@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 
 from kernel.errors import Unsupported
-from simulator.r600.hazards import Located, violation
+from simulator import rules
 from simulator.r600.instructions import (
     TRANS_SLOT,
     Alu,
@@ -14,7 +14,8 @@ from simulator.r600.instructions import (
     Group,
     Place,
 )
-from simulator.runs import Kind, Violation
+from simulator.r600.located import Located, violation
+from simulator.rules import Rule, Violation
 
 MAX_ALU_SLOTS = 128
 MAX_FETCHES = 16
@@ -39,10 +40,6 @@ def broken_rules(controls: Sequence[Control], is_cayman: bool) -> Iterator[Viola
             yield from _dependent_fetches(control)
 
 
-def _broken(rule: str, detail: str, *culprits: Located, verified: bool = True) -> Violation:
-    return violation(Kind.CLAUSE, rule, detail, *culprits, verified=verified)
-
-
 def _members(clause: AluClause) -> list[Alu]:
     return [member for group in clause.groups for member in group.members]
 
@@ -55,19 +52,19 @@ def _strays(controls: Sequence[Control]) -> Iterator[Violation]:
     for before, control in zip([None, *controls], controls, strict=False):
         if isinstance(control, Alu):
             detail = f"{control} is in no ALU clause" + (f": it follows {before}" if before else "")
-            yield _broken("outside-clause", detail, *filter(None, (control, before)))
+            yield violation(rules.OUTSIDE_CLAUSE, detail, *filter(None, (control, before)))
 
 
 def _size(
     clause: AluClause | FetchClause, limit: int, members: Sequence[Located], literal_slots: int = 0
 ) -> Iterator[Violation]:
     if clause.slots != (listed := len(members) + literal_slots):
-        yield _broken(
-            "clause-count", f"{clause} runs {clause.slots} slots, but its clause has {listed}", clause
+        yield violation(
+            rules.CLAUSE_COUNT, f"{clause} runs {clause.slots} slots, but its clause has {listed}", clause
         )
     elif clause.slots > limit:
         detail = f"{clause} needs {clause.slots} slots to reach {members[-1]}, but a clause holds {limit}"
-        yield _broken("clause-too-long", detail, clause, members[-1])
+        yield violation(rules.CLAUSE_TOO_LONG, detail, clause, members[-1])
 
 
 def _queue(clauses: Sequence[AluClause]) -> Iterator[Violation]:
@@ -80,10 +77,10 @@ def _queue(clauses: Sequence[AluClause]) -> Iterator[Violation]:
             for pop in pops:
                 if not waiting:
                     detail = f"{pop} pops the LDS queue, but no push is waiting in the clause of {clause}"
-                    yield _broken("queue-empty", detail, pop, clause)
+                    yield violation(rules.QUEUE_EMPTY, detail, pop, clause)
                 elif (push := waiting.popleft()).form.predicate != pop.form.predicate:
                     detail = f"{push} and its pop {pop} run under different predicates"
-                    yield _broken("queue-predicate", detail, pop, push, verified=False)
+                    yield violation(rules.QUEUE_PREDICATE, detail, pop, push)
             waiting.extend(member for member in group.members if member.form.pushes)
         if waiting:
             yield _stranded(waiting[0], clause, clauses[number + 1 :])
@@ -93,11 +90,11 @@ def _stranded(push: Alu, clause: AluClause, later: Sequence[AluClause]) -> Viola
     for member in (member for following in later for member in _members(following)):
         if _reads(member, Place.QUEUE):
             detail = f"{member} pops what {push} pushed, but the LDS queue does not survive its clause"
-            return _broken("queue-across-clauses", detail, member, push)
+            return violation(rules.QUEUE_ACROSS_CLAUSES, detail, member, push)
         if member.form.pushes:
             break
     detail = f"what {push} pushed is still in the LDS queue when the clause of {clause} ends"
-    return _broken("queue-not-empty", detail, push, clause)
+    return violation(rules.QUEUE_NOT_EMPTY, detail, push, clause)
 
 
 def _clause_local_state(clauses: Sequence[AluClause]) -> Iterator[Violation]:
@@ -111,10 +108,10 @@ def _clause_local_state(clauses: Sequence[AluClause]) -> Iterator[Violation]:
                 written = member.form.destination
                 indexes = _reads(member, Place.INDEXED) or (written and written.place is Place.INDEXED)
                 if indexes and not has_address:
-                    yield _unset("address-across-clauses", "AR.x", member, address, clause, verified=True)
+                    yield _unset(rules.ADDRESS_ACROSS_CLAUSES, "AR.x", member, address, clause)
                 if member.form.predicate is not None and not has_predicate:
-                    rule = "predicate-across-clauses"
-                    yield _unset(rule, "the predicate bit", member, predicate, clause, verified=False)
+                    rule = rules.PREDICATE_ACROSS_CLAUSES
+                    yield _unset(rule, "the predicate bit", member, predicate, clause)
             for member in group.members:
                 if member.opcode == "MOVA_INT":
                     address, has_address = member, True
@@ -122,24 +119,22 @@ def _clause_local_state(clauses: Sequence[AluClause]) -> Iterator[Violation]:
                     predicate, has_predicate = member, True
 
 
-def _unset(
-    rule: str, state: str, user: Alu, setter: Located | None, clause: AluClause, *, verified: bool
-) -> Violation:
+def _unset(rule: Rule, state: str, user: Alu, setter: Located | None, clause: AluClause) -> Violation:
     if setter is None:
         detail = f"{user} uses {state}, which no earlier group sets in the clause of {clause}"
     else:
         detail = f"{user} uses {state} from {setter}, but {state} does not survive its clause"
-    return _broken(rule, detail, user, setter or clause, verified=verified)
+    return violation(rule, detail, user, setter or clause)
 
 
 def _slots(group: Group, is_cayman: bool) -> Iterator[Violation]:
     first, last = group.members[0], group.members[-1]
     if not last.form.ends_group:
-        yield _broken("group-across-clauses", f"the clause ends inside the group of {last}", last)
+        yield violation(rules.GROUP_ACROSS_CLAUSES, f"the clause ends inside the group of {last}", last)
     for member in group.members:
         if member.slot == TRANS_SLOT and (is_cayman or member is not last):
             other = first if member is last else last
-            yield _broken("group-slots", f"{member} and {other} do not fit in one group", member, other)
+            yield violation(rules.GROUP_SLOTS, f"{member} and {other} do not fit in one group", member, other)
 
 
 def _operands(clause: AluClause, previous: Group, group: Group) -> Iterator[Violation]:
@@ -149,15 +144,17 @@ def _operands(clause: AluClause, previous: Group, group: Group) -> Iterator[Viol
                 if not any(m.slot == source.index and m.form.destination for m in previous.members):
                     before = previous.members[-1] if previous.members else clause
                     detail = f"{member} reads a PV or PS slot that holds no result after {before}"
-                    yield _broken("previous-result", detail, member, before, verified=False)
+                    yield violation(rules.PREVIOUS_RESULT, detail, member, before)
             elif source.place is Place.LITERAL:
                 if source.index >= len(group.literals):
-                    yield _broken("missing-literal", f"{member} reads a literal that its group lacks", member)
+                    yield violation(
+                        rules.MISSING_LITERAL, f"{member} reads a literal that its group lacks", member
+                    )
             elif source.place in (Place.BANK0, Place.BANK1):
                 locked = clause.banks[source.place is Place.BANK1]
                 if source.index >= len(locked):
                     detail = f"{member} reads a constant that {clause} does not lock"
-                    yield _broken("constant-not-locked", detail, member, clause)
+                    yield violation(rules.CONSTANT_NOT_LOCKED, detail, member, clause)
 
 
 def _dependent_fetches(clause: FetchClause) -> Iterator[Violation]:
@@ -165,4 +162,4 @@ def _dependent_fetches(clause: FetchClause) -> Iterator[Violation]:
         for earlier in clause.fetches[:number]:
             if fetch.address in earlier.destination:
                 detail = f"{fetch} takes its address from {earlier} of the same clause"
-                yield _broken("dependent-fetch", detail, fetch, earlier, verified=False)
+                yield violation(rules.DEPENDENT_FETCH, detail, fetch, earlier)
