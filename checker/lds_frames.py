@@ -52,7 +52,7 @@ def inspect_layout(
     *,
     always_ask: bool = False,
 ) -> LayoutReport:
-    """`witnesses` is by kernel name, with its `@`."""
+    """Checks the frames of one build. `kernel_runs` is by kernel name, with its `@`."""
     use = LdsUse(case.module, layout_of(build.target))
     # opt splits and drops variables, and a file with fixed addresses may overlap them on purpose.
     as_written = not build.runs_opt and not _has_fixed_addresses(use)
@@ -137,7 +137,7 @@ def survey_layout(case: Case, build: Build) -> LayoutReport:
         raise Unsupported(f"there is no frame, because the compiler failed ({compiled.detail})")
     kernel_runs: dict[str, KernelRuns] = {}
     with suppress(InvalidCase, Unsupported):
-        for expected_run in prepare(case.text, build.target, case.launch).expected_runs:
+        for expected_run in prepare(case.text, build, case.launch).expected_runs:
             run = expected_run.run(compiled.text, build.target)
             is_right = not run.violation and not any(differences(expected_run.expectation, run))
             kernel_runs[f"@{expected_run.dispatch.kernel}"] = (

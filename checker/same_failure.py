@@ -21,7 +21,7 @@ def fails_alike(text: str, build: Build, seen: Examination, other: Build) -> boo
     if one is None or another is None or one == another:
         return one == another
     try:
-        for expected_run in prepare(text, build.target, None).expected_runs:
+        for expected_run in prepare(text, build).expected_runs:
             ours, others = expected_run.run(one, build.target), expected_run.run(another, other.target)
             if ours.violation and others.violation:
                 if ours.violation.rule != others.violation.rule:

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from checker.prepared import ExpectedRun
 from kernel.case import read_case
 from kernel.errors import InvalidCase, Unsupported, UsageError
-from kernel.inputs import dispatches
+from kernel.inputs import dispatches, kernels_to_run
 from kernel.launch import Launch
 from optimizer.builds import Build
 from optimizer.compile import compile_one
 from optimizer.results import Assembly
+from simulator.reference import run_reference
 from simulator.runs import Trace
 
 _INSTRUCTION_WIDTH = 72
@@ -32,14 +34,20 @@ def trace_case(
     target = builds[0].target
     with suppress(InvalidCase, Unsupported):
         case = read_case(text, overrides)
-        for dispatch in dispatches(case, target):
+        for kernel in kernels_to_run(case):
+            wave_size, strict = builds[-1].wave_size(text), bool(case.launch.strict)
+            # Input 0 is the same in all of them, and the last is the one whose objection the verdict gives.
+            *_, dispatch = dispatches(case, kernel, target)
             count = dispatch.group_size * dispatch.group_count
             if work_item >= count:
                 raise UsageError(f"there is no work-item {work_item}; choose one below {count}")
             title = f"{dispatch.kernel}, work-item {work_item}, input 0"
-            expected_run = ExpectedRun.of(case, dispatch, target, trace_of(f"{title}, reference", case.text))
+            trace = trace_of(f"{title}, reference", case.text)
+            run_reference(
+                case.module, replace(dispatch, wave_size=wave_size), target, strict=strict, trace=trace
+            )
             for build in builds:
                 if isinstance(compiled := compile_one(build, case.text), Assembly):
-                    expected_run.run(
+                    ExpectedRun.of(case, kernel, target, build.wave_size(text)).run(
                         compiled.text, target, trace=trace_of(f"{title}, {build.label}", compiled.text)
                     )

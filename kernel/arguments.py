@@ -3,10 +3,11 @@
 import re
 import struct
 from collections.abc import Mapping
+from enum import Enum, auto
 
 import numpy as np
 
-from kernel.contents import Numbers, buffer_contents, noise
+from kernel.contents import INPUTS, Numbers, buffer_contents, noise
 from kernel.dispatch import Buffer, LdsArgument, ValueArgument
 from kernel.errors import InvalidCase, Unsupported
 from kernel.ir.layout import align_up, layout_of
@@ -33,9 +34,22 @@ MAX_ARGUMENT_BYTES = 4 * KIB
 
 # Whole tiles of 16, no smaller than a wave, and a square of floats with that side fits in a buffer.
 _DEFAULT_INTEGERS = (64, 80, 96, 112)
+_SMALL_INTEGERS = (3, 5, 6, 7)
 _BUFFER_SPACES = (FLAT, GLOBAL, CONSTANT)
 _FLOAT_CODES = {"half": "<e", "float": "<f", "double": "<d"}
 _ELEMENTS = {"i8": "i1", "i16": "i2", "i32": "i4", "i64": "i8", "half": "f2", "float": "f4", "double": "f8"}
+
+
+class Variation(Enum):
+    """What the scalars that nobody set hold on the second input. On the first they have their defaults."""
+
+    WILD = auto()
+    """Any bits, and floats that are not whole."""
+    SMALL = auto()
+    """Fit for a shift, an index or a loop's bound."""
+    NEARBY = auto()
+    """Another of the defaults."""
+    NONE = auto()
 
 
 def parse_settings(text: str) -> dict[str, str]:
@@ -64,12 +78,21 @@ def declared_alignment(attributes: str) -> int | None:
 class Binder:
     """Binds one kernel's parameters, and collects the buffers that they point to."""
 
-    def __init__(self, target: Target, seed: int, lds_bytes: int, floats: Mapping[str, FloatType]) -> None:
+    def __init__(
+        self,
+        target: Target,
+        seed: int,
+        lds: LdsArgument,
+        floats: Mapping[str, FloatType],
+        variation: Variation,
+    ) -> None:
+        """`lds` is what an LDS argument gets unless it says otherwise."""
         self.buffers: list[Buffer] = []
         self._target = target
         self._layout = layout_of(target)
         self._seed = seed
-        self._lds_bytes = lds_bytes
+        self._lds = lds
+        self._variation = variation
         self._floats = floats
         self._scalars = 0
 
@@ -92,15 +115,16 @@ class Binder:
     def _argument(self, parameter: Parameter, setting: str | None) -> ValueArgument | LdsArgument:
         align = declared_alignment(parameter.attributes)
         if parameter.type == PointerType(LDS):
-            size = _whole(setting, "its size in bytes") if setting else self._lds_bytes
+            size = _whole(setting, "its size in bytes") if setting else self._lds.size
             if not 0 < size <= self._target.lds_bytes:
                 raise ValueError(f"give a size of 1 to {self._target.lds_bytes} bytes")
-            return LdsArgument(size, max(align or 1, 16))
+            return LdsArgument(size, max(align or 1, self._lds.align))
         type_ = parameter.pointee or parameter.type
         if self._layout.size(type_) > MAX_ARGUMENT_BYTES:
             raise Unsupported(f"the argument {parameter.name}, of more than {MAX_ARGUMENT_BYTES} bytes")
-        data = self._bytes(type_, parameter.name, setting, self._floats.get(parameter.name))
-        return ValueArgument(data, (parameter.pointee and align) or self._layout.align(type_))
+        first, second = self._bytes(type_, parameter.name, setting, self._floats.get(parameter.name))
+        align = (parameter.pointee and align) or self._layout.align(type_)
+        return ValueArgument(first, align, () if second == first else (second,))
 
     def _alias(self, parameter: Parameter, setting: str, names: Mapping[str, str]) -> ValueArgument:
         other, _, offset_text = setting.partition("+")
@@ -116,15 +140,18 @@ class Binder:
         size = self._layout.size(type_)
         return ValueArgument((buffer.address + offset).to_bytes(size, "little"), size)
 
-    def _bytes(self, type_: Type, name: str, setting: str | None, floats: FloatType | None) -> bytes:
-        """A setting applies to every member of an aggregate."""
+    def _bytes(self, type_: Type, name: str, setting: str | None, floats: FloatType | None) -> list[bytes]:
+        """A value's bytes on each input. A setting applies to every member of an aggregate."""
         size = self._layout.size(type_)
         if isinstance(type_, PointerType):
             if type_.space not in _BUFFER_SPACES:
                 raise Unsupported(f"the argument {name}, of type {type_}")
-            return (0 if setting == "null" else self._buffer(name, setting, floats)).to_bytes(size, "little")
+            address = 0 if setting == "null" else self._buffer(name, setting, floats)
+            return [address.to_bytes(size, "little")] * INPUTS
         if isinstance(type_, IntType | FloatType):
-            return self._scalar(type_, setting).ljust(size, b"\0")
+            self._scalars += 1
+            variations = (Variation.NONE, self._variation)
+            return [self._scalar(type_, setting, each).ljust(size, b"\0") for each in variations]
         if isinstance(type_, StructType):
             members = list(zip(self._layout.offsets(type_), type_.fields, strict=True))
         else:
@@ -133,23 +160,27 @@ class Binder:
             if isinstance(type_, VectorType) and self._layout.bits(type_.element) != 8 * step:
                 raise Unsupported(f"the argument {name}, of type {type_}")
             members = [(offset, type_.element) for offset in range(0, step * type_.length, step or 1)]
-        data = b""
+        rows = [bytearray(size) for _ in range(INPUTS)]
         for index, (offset, member) in enumerate(members):
-            data = data.ljust(offset, b"\0") + self._bytes(member, f"{name}.{index}", setting, floats)
-        return data.ljust(size, b"\0")
+            for row, data in zip(rows, self._bytes(member, f"{name}.{index}", setting, floats), strict=True):
+                row[offset : offset + len(data)] = data
+        return list(map(bytes, rows))
 
-    def _scalar(self, type_: IntType | FloatType, setting: str | None) -> bytes:
+    def _scalar(self, type_: IntType | FloatType, setting: str | None, variation: Variation) -> bytes:
         # Neighbours differ, so that reading the wrong one shows.
-        self._scalars += 1
-        draw = noise(1, "scalar", self._seed)[0] + self._scalars
+        draw = noise(1, "scalar", self._seed)[0] + self._scalars + (variation is not Variation.NONE)
+        wild = int.from_bytes(noise(type_.bits // 8 + 1, "wild", self._seed, self._scalars))
         if isinstance(type_, IntType):
-            default = _DEFAULT_INTEGERS[draw % 4] if type_.bits >= 8 else draw % (1 << type_.bits)
+            choices = _SMALL_INTEGERS if variation is Variation.SMALL else _DEFAULT_INTEGERS
+            default = wild if variation is Variation.WILD else choices[draw % 4] if type_.bits >= 8 else draw
+            default %= 1 << type_.bits
             value = _whole(setting, "a whole number") if setting else default
             if not -(1 << type_.bits - 1) <= value < 1 << type_.bits:
                 raise ValueError(f"it does not fit in {type_}")
             return (value % (1 << type_.bits)).to_bytes((type_.bits + 7) // 8, "little")
+        number = (wild % 256 - 127.5) / 16 if variation is Variation.WILD else 2 + draw % 3
         try:
-            packed = struct.pack(_FLOAT_CODES.get(type_.name, "<f"), float(setting or 2 + draw % 3))
+            packed = struct.pack(_FLOAT_CODES.get(type_.name, "<f"), float(setting or number))
         except (ValueError, OverflowError):
             raise ValueError(f"give a number that fits in {type_}, such as 1.5") from None
         return packed[-type_.bits // 8 :]

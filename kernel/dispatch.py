@@ -61,7 +61,7 @@ class Dispatch:
     stack_bytes: int = 0
     """What the source needs at its deepest. The launch supplies it where the compiler cannot know."""
     wave_size: int | None = None
-    """Of the build, for the reference; None means the chip's default. Machines go by the assembly."""
+    """Of the build, if it matters. Without it the reference takes the chip's default."""
 
     @property
     def group_size(self) -> int:

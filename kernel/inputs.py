@@ -1,17 +1,18 @@
 """Turns a case into dispatches: the grid, the arguments and the buffers of each kernel."""
 
 import re
+from collections.abc import Iterator
 from math import prod
 
-from kernel.arguments import Binder, parse_settings, setting_names
+from kernel.arguments import Binder, Variation, parse_settings, setting_names
 from kernel.case import Case
 from kernel.contents import INPUTS
-from kernel.dispatch import MAX_WORK_ITEMS, Dispatch, Extent
+from kernel.dispatch import MAX_WORK_ITEMS, Dispatch, Extent, LdsArgument, ValueArgument
 from kernel.errors import InvalidCase
 from kernel.ir.layout import layout_of
 from kernel.ir.loose_floats import float_parameters
 from kernel.ir.model import Function, Module
-from kernel.ir.types import LDS, FloatType
+from kernel.ir.types import LDS, FloatType, PointerType
 from kernel.ir.values import Local
 from kernel.targets import KIB, Target
 
@@ -20,20 +21,15 @@ MAX_GROUP_SIZE = 1024
 _LANE_QUERY = re.compile(r"@llvm\.(amdgcn\.(workitem\.id|mbcnt)|r600\.read\.tidig)")
 
 
-def dispatches(case: Case, target: Target) -> list[Dispatch]:
-    """One per kernel. A buffer's bytes depend on the seed and its position, so edits to the IR keep them.
-
-    Only where the compiler has a choice in float arithmetic does a case that is not strict get small whole
-    numbers in the buffers that it loads floats from.
-    """
+def kernels_to_run(case: Case) -> list[Function]:
+    """Those that the launch chooses. Raises InvalidCase if `args` sets something that none of them has."""
     kernels = _chosen_kernels(case)
     settings = parse_settings(case.launch.args or "")
     for name in settings:
         if not any(name in setting_names(kernel) for kernel in kernels):
             known = ", ".join(dict.fromkeys(each.name for kernel in kernels for each in kernel.parameters))
             raise InvalidCase(f"args sets {name}, which is no argument; the arguments are {known or 'none'}")
-    floats = {} if case.launch.strict else float_parameters(case.module, target)
-    return [_dispatch(case, kernel, settings, floats.get(kernel.name, {}), target) for kernel in kernels]
+    return kernels
 
 
 def _chosen_kernels(case: Case) -> list[Function]:
@@ -53,8 +49,24 @@ def _symbol(name: str) -> str:
     return name.removeprefix("@").strip('"')
 
 
+def dispatches(case: Case, kernel: Function, target: Target) -> Iterator[Dispatch]:
+    """Ways to launch a kernel, from the most varied scalars to the least; the first that is valid counts.
+
+    A buffer's bytes depend on the seed and its position, so edits to the IR keep them. Only where the
+    compiler has a choice in float arithmetic does a case that is not strict get small whole numbers in the
+    buffers that it loads floats from.
+    """
+    floats = {} if case.launch.strict else float_parameters(case.module, target).get(kernel.name, {})
+    variations = [Variation.SMALL, Variation.NEARBY] if not case.launch.strict else [Variation.WILD]
+    for variation in (*(() if case.launch.same_scalars else variations), Variation.NONE):
+        dispatch = _dispatch(case, kernel, floats, target, variation)
+        yield dispatch
+        if not any(isinstance(each, ValueArgument) and each.later for each in dispatch.arguments):
+            return
+
+
 def _dispatch(
-    case: Case, kernel: Function, settings: dict[str, str], floats: dict[str, FloatType], target: Target
+    case: Case, kernel: Function, floats: dict[str, FloatType], target: Target, variation: Variation
 ) -> Dispatch:
     launch, module = case.launch, case.module
     workgroup = launch.workgroup or _default_workgroup(module, kernel)
@@ -71,11 +83,22 @@ def _dispatch(
         dynamic_lds = lds_bytes if 0 in sizes else 0
     if dynamic_lds > target.lds_bytes:
         raise InvalidCase(f"dynamic-lds is too large; {target.name} has {target.lds_bytes} bytes of LDS")
-    binder = Binder(target, launch.seed or 0, lds_bytes, floats)
-    arguments = binder.bind(kernel, settings)
+    takes_lds = any(parameter.type == PointerType(LDS) for parameter in kernel.parameters)
+    lds = LdsArgument(lds_bytes, max([16, *_lds_alignments(module, target)]) if takes_lds else 16)
+    binder = Binder(target, launch.seed or 0, lds, floats, variation)
+    arguments = binder.bind(kernel, parse_settings(launch.args or ""))
     return Dispatch(
         _symbol(kernel.name), arguments, tuple(binder.buffers), INPUTS, workgroup, grid, dynamic_lds
     )
+
+
+def _lds_alignments(module: Module, target: Target) -> Iterator[int]:
+    """What the loads and stores in LDS claim. The caller of such a kernel would align its arguments so."""
+    for function in module.functions.values():
+        for access in function.instructions():
+            if access.opcode in ("load", "store") and access.operands[-1].type == PointerType(LDS):
+                type_ = access.type if access.opcode == "load" else access.operands[0].type
+                yield min(access.align or layout_of(target).align(type_), KIB)
 
 
 def kernel_of(module: Module, dispatch: Dispatch) -> Function:

@@ -11,6 +11,9 @@ from msgspec.structs import asdict, replace
 from kernel.dispatch import Extent
 from kernel.errors import InvalidCase
 
+REPRODUCER_KEY = "ldsfarm-reproducer"
+"""The header line that gives a reproducer's format."""
+
 
 class Launch(Struct, frozen=True, omit_defaults=True):
     """None means that nothing was said."""
@@ -24,6 +27,8 @@ class Launch(Struct, frozen=True, omit_defaults=True):
     dynamic_lds: int | None = None
     seed: int | None = None
     strict: bool | None = None
+    same_scalars: bool | None = None
+    """Scalar arguments that `args` does not set have one value on all inputs."""
 
     def overridden_by(self, other: "Launch") -> "Launch":
         return replace(self, **{name: value for name, value in asdict(other).items() if value is not None})
@@ -67,12 +72,14 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "dynamic-lds": _parse_count,
     "seed": _parse_count,
     "strict": _parse_switch,
+    "same-scalars": _parse_switch,
 }
 LAUNCH_KEYS = frozenset(_PARSERS)
 
 
 def launch_from_header(header: Mapping[str, str]) -> Launch:
-    fields = {}
+    # Reproducers of format 1 were made before scalars varied, and keep the inputs that they had.
+    fields: dict[str, Any] = {"same_scalars": True} if header.get(REPRODUCER_KEY) == "1" else {}
     for key, parse in _PARSERS.items():
         if header.get(key):
             try:
@@ -87,6 +94,6 @@ def _spell(name: str, value: Any) -> str:
         return shlex.join(value)
     if name in ("workgroup", "grid"):
         return "x".join(map(str, value)).removesuffix("x1").removesuffix("x1")
-    if name == "strict":
+    if isinstance(value, bool):
         return "yes" if value else "no"
     return str(value)

@@ -11,11 +11,13 @@ from optimizer.calls import Compiler
 from optimizer.flags import OPT_IN_FRONT, features_of, one_by_one, target_arguments, tidy, uses_global_isel
 from optimizer.probes import data_layout, lacking, require_flags
 from optimizer.recipes import NO_MACHINE_MERGING, RECIPES, UNMERGED_AND_IN_ORDER, Recipe
-from optimizer.retarget import retargeted
+from optimizer.retarget import retargeted, wave_size_of
 
 
 @dataclass(frozen=True, slots=True)
 class Build:
+    """One way to compile a case."""
+
     compiler: Compiler
     target: Target
     name: str
@@ -33,7 +35,9 @@ class Build:
 
     @property
     def llc_arguments(self) -> tuple[str, ...]:
-        return (*target_arguments(self.target), *(flag for flag in tidy(self.flags) if flag != OPT_IN_FRONT))
+        modes = [f"-mattr={feature}" for feature in self.target.id_features]
+        flags = tidy([*modes, *self.flags])
+        return (*target_arguments(self.target), *(flag for flag in flags if flag != OPT_IN_FRONT))
 
     @property
     def opt_arguments(self) -> tuple[str, ...]:
@@ -43,7 +47,10 @@ class Build:
 
     def source(self, text: str) -> str:
         """The text as this build's compiler reads it."""
-        return retargeted(text, self.target, features_of(self.flags))
+        return retargeted(text, self.target, features_of(self.llc_arguments))
+
+    def wave_size(self, text: str) -> int:
+        return wave_size_of(text, self.target, self.flags)
 
     def command(self, file: object) -> list[str]:
         """With `runs_opt`, give it `-` and pipe `opt_command` into it."""

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from optimizer import cayman, modules
 from optimizer.builds import Build
 from optimizer.calls import Call, Outcome, Tool
-from optimizer.diagnose import diagnose, was_killed
+from optimizer.diagnose import diagnose, had_trouble, was_killed
 from optimizer.flags import BISECT_LIMIT
 from optimizer.results import Assembly, Compiled
 
@@ -59,7 +59,7 @@ def opt_output(build: Build, text: str) -> str | None:
 def _compile_each(build: Build, texts: Sequence[str], in_process: bool = False) -> list[Compiled]:
     return [
         diagnose(outcome, tool, build.target)
-        if outcome.status
+        if outcome.status or not outcome.stdout.strip() or had_trouble(outcome)
         else Assembly(outcome.stdout, outcome.in_process)
         for tool, outcome in run_alone(build, texts, in_process=in_process)
     ]

@@ -7,11 +7,13 @@ from kernel.targets import Target
 from optimizer.calls import MAX_MEMORY_BYTES, Outcome
 from optimizer.results import CompilerTrouble, Crash, Hang, Refusal
 
+NO_ASSEMBLY = "prints no assembly"
+
 _FROM_OUTSIDE = {-Signals.SIGKILL, -Signals.SIGTERM, -Signals.SIGINT, -Signals.SIGHUP}
 _NOT_STARTED = {126, 127}
 _ENDLESS = {-Signals.SIGXCPU: "ran out of CPU time", -Signals.SIGXFSZ: "printed without end"}
 _OUT_OF_MEMORY = re.compile(r"LLVM ERROR: out of memory|std::bad_alloc")
-_MACHINE_TROUBLE = re.compile(r"IO failure on output stream.*|No space left on device")
+_MACHINE_TROUBLE = re.compile(r"IO failure on output stream.*|No space left on device|Disk quota exceeded")
 
 _DIAGNOSTIC = re.compile(r"^(?:.*?: )??error: (.*)", re.MULTILINE)
 _SYNTAX_ERROR = re.compile(r"<stdin>:(\d+):\d+: error: (.*)")
@@ -34,12 +36,24 @@ _OWN_FAULT = re.compile(
 _DECLINED = re.compile(
     r"unsupported|not supported|not (yet )?implemented|does not support|cannot lower LDS|exceeds limit"
     r"|^Cannot select: intrinsic|^Broken module found|^invalid register|must be anonymous|Anonymous kernels"
+    r"|^Absolute address LDS variable outside of static frame|cannot mix absolute and non-absolute LDS"
     # No GPU has a maths library to call.
     r"|no libcall available|^Cannot select: .*? = f(sin|cos|tan|exp|log|pow)"
     # GlobalISel is incomplete on purpose, and says this where clang would fall back to SelectionDAG.
     r"|^unable to (translate|legalize|lower|map)|^(?-i:cannot select:)",
     re.IGNORECASE,
 )
+# The other diagnostics that blame the input. Any that is on no list is the compiler's own fault.
+_REFUSED = re.compile(
+    r"input module (is broken|cannot be verified)|exceeds? (the )?limit|inline asm|dontcall"
+    r"|non-hsa intrinsic with hsa target|hsa intrinsic with|intrinsic requires|requires target feature"
+    r"|(can't|cannot) parse (first |second )?integer attribute|attribute .* has incorrect number of integers"
+    r"|invalid (register|addrspacecast|type for register|address space)|memory global used by non-kernel"
+    r"|couldn't allocate (input|output) reg|undefined external symbol|symbol '.*' is already defined"
+    r"|unable to (translate|legalize|lower|map)",
+    re.IGNORECASE,
+)
+_PLACE = re.compile(r"^(\S+:\d+:\d+: )?(in function .*?\): )?")
 # R600 has no diagnostics for what its chips lack: it just dies.
 _LACKED_BY_R600 = {
     "fences or such atomics": re.compile(r"Cannot select: .* = Atomic"),
@@ -55,17 +69,24 @@ def was_killed(outcome: Outcome) -> bool:
     return outcome.status in _FROM_OUTSIDE
 
 
+def had_trouble(outcome: Outcome) -> bool:
+    """Whether the machine failed the compiler. A wrapper script may report success all the same."""
+    return outcome.status in _NOT_STARTED or bool(_MACHINE_TROUBLE.search(outcome.stderr))
+
+
 def require_answer(outcome: Outcome) -> None:
     if was_killed(outcome):
         name = Signals(-outcome.status).name
         raise CompilerTrouble(f"the compiler was ended by {name}; it was blocked, killed or out of memory")
-    if outcome.status in _NOT_STARTED or (outcome.status and _MACHINE_TROUBLE.search(outcome.stderr)):
+    if had_trouble(outcome):
         raise CompilerTrouble(f"the compiler could not run: {_first_line(outcome.stderr)}")
 
 
 def diagnose(outcome: Outcome, tool: str, target: Target) -> Crash | Hang | Refusal:
-    """Judge a run that failed."""
+    """Judges a run that gave no assembly."""
     require_answer(outcome)
+    if not outcome.status and not _DIAGNOSTIC.search(outcome.stderr):
+        return Crash(NO_ASSEMBLY, f"{tool} reports success, but {NO_ASSEMBLY}")
     log = outcome.stderr
     passes = _RUNNING_PASS.findall(log)
     place = f" in '{passes[-1]}'" if passes else ""
@@ -74,7 +95,9 @@ def diagnose(outcome: Outcome, tool: str, target: Target) -> Crash | Hang | Refu
         message = _readable(diagnostic[1], log)
         if fault := _OWN_FAULT.search(message):
             return Crash(fault[0], f"{tool}: {message}")
-        return Refusal(f"{tool}: {message}")
+        if _SYNTAX_ERROR.search(log) or _REFUSED.search(diagnostic[0]) or _DECLINED.search(message):
+            return Refusal(f"{tool}: {message}")
+        return Crash(_constant_part(_PLACE.sub("", message)), f"{tool}: {message}")
     if outcome.status in _ENDLESS:
         return Hang(f"{tool} {_ENDLESS[outcome.status]}{place}")
     if _OUT_OF_MEMORY.search(log):

@@ -75,4 +75,4 @@ def uses_global_isel(flags: Iterable[str]) -> bool:
 
 
 def target_arguments(target: Target) -> tuple[str, str]:
-    return f"-mtriple={target.triple}", f"-mcpu={target.name}"
+    return f"-mtriple={target.triple}", f"-mcpu={target.processor}"

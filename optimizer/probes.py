@@ -8,8 +8,9 @@ from kernel.errors import UsageError
 from kernel.targets import Target, target_named
 from optimizer.cache import remembered
 from optimizer.calls import Call, Compiler, Outcome
-from optimizer.diagnose import require_answer
+from optimizer.diagnose import diagnose, require_answer
 from optimizer.flags import OPT_IN_FRONT, target_arguments, tidy
+from optimizer.results import Refusal
 
 PROBE_SECONDS = 20
 
@@ -29,13 +30,17 @@ define amdgpu_kernel void @probe(ptr addrspace(1) %out, i32 %index) {
 # llc only warns about an unknown chip or feature, and llvmlite about a bad value.
 _COMPLAINT = re.compile(
     r"Unknown command line argument.*|for the -\S+ option: .*|'.*' is not a recognized \w+"
+    r"|unable to get target for .*|No available targets are compatible.*"
 )
+
+# Only a clear refusal is a lack. What crashes stays in the campaign, and becomes a finding there.
+_ACCEPTS, _REFUSES, _CRASHES = "accepts", "refuses", "crashes"
 
 _answers: dict[tuple[str, ...], str] = {}
 
 
 def knows_target(compiler: Compiler, target: Target) -> bool:
-    return _accepts(compiler, target, (), target.name)
+    return _answer(compiler, target, (), target.name) != _REFUSES
 
 
 def lacking(compiler: Compiler, target: Target, flags: Sequence[str]) -> set[str]:
@@ -44,10 +49,11 @@ def lacking(compiler: Compiler, target: Target, flags: Sequence[str]) -> set[str
         others = [flag for flag in flags if flag != OPT_IN_FRONT]
         return lacking(compiler, target, others) | (set() if compiler.has_opt else {OPT_IN_FRONT})
 
-    if not flags or _accepts(compiler, target, tidy(flags), target.triple):
+    answer = _answer(compiler, target, tidy(flags), target.triple) if flags else _ACCEPTS
+    if answer == _ACCEPTS:
         return set()
     if len(flags) == 1:
-        return set(flags)
+        return set(flags) if answer == _REFUSES else set()
     half = len(flags) // 2
     return lacking(compiler, target, flags[:half]) | lacking(compiler, target, flags[half:])
 
@@ -115,12 +121,16 @@ def behaviour(compiler: Compiler) -> str:
     return "".join(re.findall(r"LLVM version .*", banner.stdout)) + compiled.stdout
 
 
-def _accepts(compiler: Compiler, target: Target, flags: Sequence[str], valid_for: str) -> bool:
+def _answer(compiler: Compiler, target: Target, flags: Sequence[str], valid_for: str) -> str:
     def find_out() -> str:
         outcome = _try(compiler, target, flags, "")
-        return "no" if outcome.status or _COMPLAINT.search(outcome.stderr) else "yes"
+        if _COMPLAINT.search(outcome.stderr):
+            return _REFUSES
+        if not outcome.status:
+            return _ACCEPTS
+        return _REFUSES if isinstance(diagnose(outcome, "llc", target), Refusal) else _CRASHES
 
-    return _once(compiler, find_out, "accepts", valid_for, *flags) == "yes"
+    return _once(compiler, find_out, "answer", valid_for, *flags)
 
 
 def _once(compiler: Compiler, find_out: Callable[[], str], *question: str) -> str:

@@ -23,7 +23,7 @@ def overall(verdicts: Iterable[Verdict]) -> Verdict:
 
 
 class Failure(Struct, frozen=True):
-    """One build's fault on one case."""
+    """What one build does wrong on one case."""
 
     kind: Kind
     build: str
@@ -38,7 +38,19 @@ class Failure(Struct, frozen=True):
     """For `wrong-output`: the line of the case that last stores the first wrong byte, if any does."""
 
 
+class Compared(Struct, frozen=True):
+    """The bytes that a case stores to its buffers, by how they are compared with the reference."""
+
+    exact: int = 0
+    bounded: int = 0
+    """Within an error bound. A computed NaN counts here, as any NaN matches it."""
+    ignored: int = 0
+
+
 class Judgement(Struct, frozen=True):
+    """A verdict with its grounds."""
+
     verdict: Verdict
     detail: str
     failures: tuple[Failure, ...] = ()
+    compared: Compared = Compared()

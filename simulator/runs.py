@@ -32,6 +32,10 @@ class Expectation:
     """
     stack_bytes: int = 0
     """The most private memory that a work-item held at once."""
+    block_bytes: int = 0
+    """The lengths of all copies and fills."""
+    wave_size: int | None = None
+    """Set if the result may depend on it."""
 
 
 @dataclass(frozen=True, slots=True)

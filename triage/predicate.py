@@ -1,16 +1,17 @@
 """Asks whether a text still fails as the case did. Everything in triage that compiles asks through this."""
 
 from checker.examine import examine
+from checker.prepared import ExpectedRun
 from kernel.case import read_case
 from kernel.errors import InvalidCase, Unsupported
-from kernel.inputs import dispatches
+from kernel.inputs import kernels_to_run
 from kernel.targets import Target
 from optimizer.builds import Build
 from optimizer.compile import compile_one
 from optimizer.results import Crash, Hang
 from oracle.signatures import category_of, is_compilers_own
 from oracle.verdicts import Failure
-from simulator.reference import STEP_LIMIT, run_reference
+from simulator.reference import STEP_LIMIT
 from simulator.rules import Kind
 
 
@@ -57,10 +58,7 @@ def steps_of(text: str, target: Target, limit: int = STEP_LIMIT) -> int | None:
     """What the reference needs for the text; None if it cannot run it, or finds it undefined."""
     try:
         case = read_case(text)
-        strict = bool(case.launch.strict)
-        return sum(
-            run_reference(case.module, dispatch, target, strict=strict, step_limit=limit).steps
-            for dispatch in dispatches(case, target)
-        )
+        runs = (ExpectedRun.of(case, kernel, target, step_limit=limit) for kernel in kernels_to_run(case))
+        return sum(run.expectation.steps for run in runs)
     except (InvalidCase, Unsupported):
         return None

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from kernel.case import read_header, with_header
 from kernel.errors import InvalidCase
 from kernel.ir.reader import leading_comments
-from kernel.launch import Launch, launch_from_header
+from kernel.launch import REPRODUCER_KEY, Launch, launch_from_header
 from optimizer.builds import Build
 from optimizer.flags import tidy
 from simulator.rules import Kind
 from triage.records import Bug
 
-VERSION = 1
-_VERSION_KEY = "ldsfarm-reproducer"
+VERSION = 2
 _NO_PASS = "none"
 
 
@@ -33,7 +32,7 @@ def write_reproducer(text: str, build: Build, bug: Bug, symptom: str) -> str:
     flags = tuple(flag for flag in build.flags if flag not in tidy(()))
     launch = launch_from_header(read_header(text)).overridden_by(Launch(mcpu=build.target.name, flags=flags))
     header = {
-        _VERSION_KEY: str(VERSION),
+        REPRODUCER_KEY: str(VERSION),
         "signature": bug.signature,
         "kind": str(bug.kind),
         **({"rule": bug.rule} if bug.rule else {}),
@@ -59,11 +58,11 @@ def with_body(text: str, body: str) -> str:
 def read_claim(text: str) -> Claim | None:
     """None for a plain case. Raises InvalidCase for a header that is damaged or too new."""
     header = read_header(text)
-    if _VERSION_KEY not in header:
+    if REPRODUCER_KEY not in header:
         return None
-    if header[_VERSION_KEY] != str(VERSION):
+    if header[REPRODUCER_KEY] not in map(str, range(1, VERSION + 1)):
         raise InvalidCase(
-            f"the reproducer has format '{header[_VERSION_KEY]}', not {VERSION}; upgrade ldsfarm"
+            f"the reproducer has format '{header[REPRODUCER_KEY]}', past {VERSION}; upgrade ldsfarm"
         )
     for key in ("signature", "kind", "pass"):
         if not header.get(key):

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from checker.prepared import ExpectedRun, prepare
+from checker.prepared import ExpectedRun, prepare_case
 from farm.output.markup import code_block, code_span, markdown_text, shell_line
 from farm.output.terminal import unified, value_table
-from kernel.case import read_header
+from kernel.case import read_case, read_header
 from kernel.dispatch import ValueArgument
 from kernel.errors import InvalidCase, Unsupported
 from kernel.targets import target_named
+from optimizer.retarget import wave_size_of
 from triage.details.records import FindingDetails
 from triage.reproducer import Claim, without_header
 
@@ -41,7 +42,9 @@ def exported_files(text: str, claim: Claim, details: FindingDetails, compiler: s
     header = {key: value for key, value in read_header(text).items() if key != "run"}
     expected_runs: list[ExpectedRun] = []
     with suppress(InvalidCase, Unsupported):
-        expected_runs = prepare(text, target_named(header["mcpu"]), None).expected_runs
+        case, target = read_case(text), target_named(header["mcpu"])
+        wave_size = wave_size_of(text, target, case.launch.flags or ())
+        expected_runs = prepare_case(case, target, wave_size).expected_runs
     comments = [f"; {key}: {value}".rstrip() for key, value in header.items()]
     test = _lit_test(comments, without_header(text), details)
     script = _SCRIPT.format(
@@ -129,6 +132,10 @@ def _launch(expected_run: ExpectedRun) -> str:
         if buffer := next(inside, None):
             arguments.append(
                 code_span(buffer.name + f" + {value - buffer.address}" * (value > buffer.address))
+            )
+        elif argument.later:
+            arguments.append(
+                f"`{value:#x}` (`{int.from_bytes(argument.on_input(1), 'little'):#x}` on input 1)"
             )
         else:
             arguments.append(f"`{value:#x}`")

@@ -1,5 +1,7 @@
 """How `check` and `repro` print a file's judgement, and the exit code of each verdict."""
 
+from msgspec.structs import asdict
+
 from farm.options import print_json
 from oracle.verdicts import Judgement, Verdict
 
@@ -17,9 +19,8 @@ def print_judgement(file: str, judgement: Judgement, as_json: bool) -> None:
         findings = [
             {"kind": one.kind, "build": one.build, "detail": one.detail} for one in judgement.failures
         ]
-        print_json(
-            {"file": file, "verdict": judgement.verdict, "detail": judgement.detail, "findings": findings}
-        )
+        said = {"file": file, "verdict": judgement.verdict, "detail": judgement.detail}
+        print_json(said | {"findings": findings, "compared": asdict(judgement.compared)})
         return
     repeated = any(failure.detail in judgement.detail for failure in judgement.failures)
     detail = f": {judgement.detail}" if judgement.detail and not repeated else ""

@@ -49,9 +49,7 @@ class LdsUse:
             if variable.space == LDS:
                 size = layout.size(variable.type)
                 align = variable.align or layout.align(variable.type)
-                self.variables[name] = LdsVariable(
-                    name, size, align, not size and variable.initializer is None
-                )
+                self.variables[name] = LdsVariable(name, size, align, dynamic=not size)
         self.helpers = {name for name, each in module.functions.items() if each.blocks and not each.is_kernel}
         """The functions that are defined and are not kernels."""
         self.named: dict[str, set[str]] = {}

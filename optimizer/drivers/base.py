@@ -10,6 +10,7 @@ from kernel.errors import UsageError
 from kernel.targets import Target
 from optimizer.cache import remembered
 from optimizer.calls import Call, Outcome
+from optimizer.diagnose import had_trouble
 from optimizer.probes import PROBE_SECONDS, knows_target
 
 
@@ -53,7 +54,7 @@ class Driver(ABC):
 
     def _banner(self) -> str:
         [outcome] = self.run(Call("llc", ("--version",), PROBE_SECONDS), [""])
-        if outcome.status:
+        if outcome.status or had_trouble(outcome):
             cause = outcome.stderr.strip().partition("\n")[0] or f"exit code {outcome.status}"
             raise UsageError(f"'{self.spec} --version' fails ({cause}); give the path of a working llc")
         return outcome.stdout

@@ -42,8 +42,8 @@ class Child:
         with self._lock:
             process, self._process = self._process, None
             if process:
-                with suppress(BrokenPipeError), process:
-                    pass
+                # Closing its input ends the child; a reply that it still writes is read and dropped.
+                process.communicate()
 
     def _exchange(self, request: bytes) -> bytes:
         """The reply, or nothing if the child has died."""

@@ -1,6 +1,5 @@
 """The child's side: answer requests, each run in a fork that cannot outlive the farm."""
 
-import ctypes
 import os
 import resource
 import select
@@ -9,18 +8,15 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from tempfile import TemporaryFile
 from typing import IO
 
 import msgspec
 
+from kernel.linux import die_with_parent, memory_file, open_process
 from optimizer.calls import IDLE_FACTOR, MAX_MEMORY_BYTES, MAX_OUTPUT_BYTES, Call, Outcome, exit_status
 
 CANNOT_RUN = 127
 """The exit code, as in a shell, when the compiler did not even start."""
-
-_PR_SET_PDEATHSIG = 1
-_libc = ctypes.CDLL(None)
 
 
 class Request(msgspec.Struct):
@@ -42,7 +38,8 @@ def serve(answer: Callable[[Request], list[Outcome]]) -> None:
 
 def run_forked(work: Callable[[], object], cpu_seconds: int, stdin: str = "") -> Outcome:
     """Run `work` in a fork with its own process group, standard streams and CPU limit."""
-    with TemporaryFile() as source, TemporaryFile() as output, TemporaryFile() as errors:
+    # In a full temporary folder, what a compiler prints would be cut short without a word.
+    with memory_file() as source, memory_file() as output, memory_file() as errors:
         source.write(stdin.encode())
         source.seek(0)
         pid = os.fork()
@@ -61,7 +58,7 @@ def run_forked(work: Callable[[], object], cpu_seconds: int, stdin: str = "") ->
 
 def _confine(cpu_seconds: int, streams: tuple[IO[bytes], ...]) -> None:
     os.setpgid(0, 0)
-    _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    die_with_parent()
     for number, stream in enumerate(streams):
         os.dup2(stream.fileno(), number)
     # Two seconds more let llc say where it was.
@@ -81,7 +78,7 @@ def _lower(kind: int, soft: int, hard: int) -> None:
 
 
 def _wait(pid: int, patience: float) -> tuple[int, float]:
-    ended = os.pidfd_open(pid)
+    ended = open_process(pid)
     ready = select.select([ended, sys.stdin], [], [], patience)[0]
     os.close(ended)
     # The group too: a wrapper script has children of its own.

@@ -66,6 +66,8 @@ class _Machine:
         if descriptor.number("tg_split"):
             raise Unsupported("threadgroup split mode")
         wave_size = 32 if descriptor.number("wavefront_size32") else 64
+        if dispatch.wave_size not in (None, wave_size):
+            raise Unsupported(f"waves of {wave_size} where the build asks for {dispatch.wave_size}")
         self._dialect = dialect_of(
             target.generation,
             wave_size,

@@ -66,7 +66,10 @@ def _run(state: State, interpreter: Interpreter) -> Expectation | None:
         if target.space == LDS and target.causes is not None:
             target.memory.bytes.flat[target.causes.flat != 0] = 0
     memories = {target.name: target.memory for target in state.shared}
-    return Expectation(buffers, interpreter.steps, memories, state.deepest_stack)
+    wave_size = state.wave_size() if state.used_wave_size else None
+    return Expectation(
+        buffers, interpreter.steps, memories, state.deepest_stack, state.block_bytes, wave_size
+    )
 
 
 def _expected(target: Object) -> ExpectedBytes:

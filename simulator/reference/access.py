@@ -7,7 +7,7 @@ import numpy as np
 
 from kernel.errors import Unsupported
 from kernel.ir.model import Instruction
-from kernel.ir.types import CONSTANT, CONSTANT_32BIT, PRIVATE, IntType
+from kernel.ir.types import CONSTANT, CONSTANT_32BIT, PRIVATE
 from simulator.memory import Access
 from simulator.reference.addresses import reaches
 from simulator.reference.attributes import check_loaded, parse_attributes
@@ -183,9 +183,8 @@ def _load(state: State, instruction: Instruction, pointer: Lanes) -> Datum:
     contested = instruction.line in state.contested
     raw = read(state, instruction, places, size, logged=not contested)
     value = load_value(state, instruction, unordered(state, instruction, raw) if contested else raw)
-    if isinstance(type_, IntType) and type_.bits % 8:
-        assert isinstance(value, Lanes)
-        stray = raw.data[:, -1] >> type_.bits % 8 != 0
+    if isinstance(value, Lanes) and (spare := state.layout.bits(type_) % 8):
+        stray = (raw.data[:, -1] >> spare != 0).reshape(-1, *[1] * (value.data.ndim - 1))
         state.spoil(instruction, value, stray, f"bytes that were not stored as an {type_}")
     return check_loaded(state, instruction, value) if instruction.metadata else value
 
@@ -224,6 +223,7 @@ def _locate_argument(
     if state.count * size > MAX_COPY_BYTES:
         raise Unsupported(f"a copy or fill of more than {MAX_COPY_BYTES >> 20} MiB over all work-items")
     state.work += state.count * size
+    state.block_bytes += size
     return places
 
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from kernel.abi import dispatch_packet, hidden_arguments
-from kernel.dispatch import LdsArgument
+from kernel.dispatch import LdsArgument, ValueArgument
 from kernel.errors import InvalidCase, Unsupported
 from kernel.inputs import group_size_range, required_workgroup
 from kernel.ir.model import Function, Instruction
@@ -14,7 +14,7 @@ from simulator.reference.addresses import BUFFER_ALIGN
 from simulator.reference.causes import Grade
 from simulator.reference.constants import new_lds
 from simulator.reference.encoding import Raw, decode
-from simulator.reference.lanes import Datum, Lanes
+from simulator.reference.lanes import Array, Datum, Lanes
 from simulator.reference.objects import Root
 from simulator.reference.state import State, name_of, operation
 
@@ -53,22 +53,33 @@ def bind_arguments(state: State, kernel: Function) -> list[Datum]:
         elif parameter.pointee:
             if parameter.type != PointerType(CONSTANT):
                 raise Unsupported(f"the argument {parameter.name}, an object outside constant memory")
-            values.append(_constant_bytes(state, parameter.name, argument.data, argument.align))
+            values.append(_constant_bytes(state, parameter.name, _contents(argument), argument.align))
         else:
-            data = np.frombuffer(argument.data[: state.layout.store_size(parameter.type)], np.uint8)
-            value = decode(state, Raw(data[None]), parameter.type, kernel.line)
+            rows = _rows(_contents(argument))[:, : state.layout.store_size(parameter.type)]
+            data = rows.repeat(state.item_count if argument.later else 1, 0)
+            value = decode(state, Raw(data), parameter.type, kernel.line)
             if isinstance(value, Lanes):
                 value.origin = state.derive(value.origin, lambda root: Root(root.target, BUFFER_ALIGN))
             values.append(value)
     return values
 
 
+def _contents(argument: ValueArgument) -> list[bytes]:
+    return [argument.data, *argument.later]
+
+
+def _rows(contents: list[bytes]) -> Array:
+    return np.frombuffer(b"".join(contents), np.uint8).reshape(len(contents), len(contents[0]))
+
+
 def _constant_bytes(
-    state: State, name: str, data: bytes, align: int, known: list[range] | None = None
+    state: State, name: str, contents: list[bytes], align: int, known: list[range] | None = None
 ) -> Lanes:
+    """A pointer to an object with one content for all inputs, or one for each."""
     if name not in state.symbols:
-        target = state.new_object(name, len(data), CONSTANT, lanes_each=state.count, written=True)
-        target.memory.contents[:, : len(data)] = np.frombuffer(data, np.uint8)
+        size, lanes_each = len(contents[0]), state.count // len(contents)
+        target = state.new_object(name, size, CONSTANT, lanes_each=lanes_each, written=True)
+        target.memory.contents[:, :size] = _rows(contents)
         if known:
             causes = target.cause_cells().flat
             causes[:] = state.causes.number(
@@ -98,7 +109,7 @@ def _check_offered(state: State, instruction: Instruction) -> None:
 def _dispatch_pointer(state: State, instruction: Instruction) -> Lanes:
     _check_offered(state, instruction)
     return _constant_bytes(
-        state, "the dispatch packet", dispatch_packet(state.dispatch, 0, 0), 64, [range(2, 24)]
+        state, "the dispatch packet", [dispatch_packet(state.dispatch, 0, 0)], 64, [range(2, 24)]
     )
 
 
@@ -110,7 +121,7 @@ def _hidden_pointer(state: State, instruction: Instruction) -> Lanes:
             "llvm.amdgcn.implicitarg.ptr, unless a module flag asks for code object version 5 or later"
         )
     data = hidden_arguments(state.dispatch, 0, 0, 0)
-    return _constant_bytes(state, "the hidden arguments", data, 8, [range(24), range(40, 66)])
+    return _constant_bytes(state, "the hidden arguments", [data], 8, [range(24), range(40, 66)])
 
 
 @operation(

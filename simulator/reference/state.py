@@ -100,6 +100,9 @@ class State:
         self.serial = 0
         self.work = 0
         """Elements computed and bytes copied, which bounds the time that a run takes."""
+        self.block_bytes = 0
+        """The lengths of all copies and fills, each of which is one step here and a loop in machine code."""
+        self.used_wave_size = False
         self.released = {space: np.zeros(self.count, np.int64) for space in (LDS, GLOBAL)}
         """Per lane: touches with a lower serial came before its latest release fence."""
         self.crossed = {space: np.zeros(self.count, np.int64) for space in (LDS, GLOBAL)}
@@ -115,6 +118,11 @@ class State:
         nothing = self.new_object("nothing", 0, FLAT, lanes_each=self.count, written=True)
         nothing.address = 0
         self.number(Root(nothing, 1 << 32))
+
+    def wave_size(self) -> int:
+        """That of the build. Asking for it ties the result to builds with this size."""
+        self.used_wave_size = True
+        return self.dispatch.wave_size or self.target.wave_sizes[0]
 
     def activate(self, mask: Array) -> None:
         if mask is not self.mask:

@@ -1,4 +1,4 @@
-"""Operations across the lanes of a wave. The IR does not fix a wave's size, so every size must agree."""
+"""Operations across the lanes of a wave., whose size is that of the build."""
 
 from collections.abc import Callable
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from kernel.errors import Unsupported
 from kernel.ir.model import Instruction
+from kernel.targets import Feature
 from simulator.reference.lanes import (
     Array,
     Datum,
@@ -33,14 +34,8 @@ def _differs(first: Lanes, second: Lanes) -> Array:
     return differs
 
 
-def _for_every_size(state: State, instruction: Instruction, formula: Formula) -> Datum:
-    result, *others = (formula(size, _positions(state, size)) for size in state.target.wave_sizes)
-    for other in others:
-        assert isinstance(result, Lanes) and isinstance(other, Lanes)
-        if state.first_lane(_differs(result, other) & (result.poison_plane() == 0)) is not None:
-            raise Unsupported(f"{name_of(instruction)} with a result that depends on the size of a wave")
-        result = tainted(result, other.poison)
-    return result
+def _in_each_wave(state: State, formula: Formula) -> Datum:
+    return formula(state.wave_size(), _positions(state, state.wave_size()))
 
 
 def _from_lanes(state: State, value: Lanes, lanes: Array) -> Lanes:
@@ -53,7 +48,7 @@ def _from_first_active(state: State, value: Lanes, positions: Array) -> Lanes:
 
 
 def varies_in_a_wave(state: State, value: Datum) -> Array:
-    positions = _positions(state, max(state.target.wave_sizes))
+    positions = _positions(state, state.wave_size())
     varies = np.zeros(state.count, np.bool_)
     for leaf in leaves(value):
         varies |= _differs(leaf, _from_first_active(state, leaf, positions)).reshape(state.count, -1).any(1)
@@ -82,7 +77,7 @@ def _fetch(
 
 @operation("llvm.amdgcn.wavefrontsize")
 def _wave_size(state: State, instruction: Instruction) -> Datum:
-    return _for_every_size(state, instruction, lambda size, _: Lanes(np.array([size], np.uint32)))
+    return _in_each_wave(state, lambda size, _: Lanes(np.array([size], np.uint32)))
 
 
 @operation("llvm.amdgcn.mbcnt.lo", "llvm.amdgcn.mbcnt.hi")
@@ -93,16 +88,14 @@ def _count_lower_lanes(state: State, instruction: Instruction, mask: Lanes, adde
         below = ((1 << np.clip(positions - start, 0, 32)) - 1).astype(np.uint32)
         return Lanes(np.bitwise_count(mask.data & below) + addend.data, poison_of(mask, addend))
 
-    return _for_every_size(state, instruction, formula)
+    return _in_each_wave(state, formula)
 
 
 @operation("llvm.amdgcn.readfirstlane")
 def _readfirstlane(state: State, instruction: Instruction, value: Lanes) -> Datum:
     if state.first_lane(varies_in_a_wave(state, value)) is not None:
         _require_convergence(state, instruction)
-    return _for_every_size(
-        state, instruction, lambda _, positions: _from_first_active(state, value, positions)
-    )
+    return _in_each_wave(state, lambda _, positions: _from_first_active(state, value, positions))
 
 
 @operation("llvm.amdgcn.readlane")
@@ -111,9 +104,7 @@ def _readlane(state: State, instruction: Instruction, value: Lanes, lane: Lanes)
     state.require_known(instruction, lane, "takes a lane's number from")
     state.forbid(instruction, varies_in_a_wave(state, lane), "names another lane than the rest of its wave")
     sources = lane.data.astype(np.int64)
-    return _for_every_size(
-        state, instruction, lambda size, at: _fetch(state, instruction, value, at, sources, size)
-    )
+    return _in_each_wave(state, lambda size, at: _fetch(state, instruction, value, at, sources, size))
 
 
 @operation("llvm.amdgcn.ds.bpermute")
@@ -124,9 +115,10 @@ def _bpermute(state: State, instruction: Instruction, address: Lanes, value: Lan
     def formula(size: int, positions: Array) -> Datum:
         return tainted(_fetch(state, instruction, value, positions, wanted % size, size), address.poison)
 
-    if state.target.generation >= 10 and state.first_lane((wanted ^ _positions(state, 64)) & 32) is not None:
+    in_halves = state.target.has(Feature.WAVE32) and state.wave_size() == 64
+    if in_halves and state.first_lane((wanted ^ _positions(state, 64)) & 32) is not None:
         raise Unsupported("llvm.amdgcn.ds.bpermute across the halves of a wave of 64")
-    return _for_every_size(state, instruction, formula)
+    return _in_each_wave(state, formula)
 
 
 @operation("llvm.amdgcn.ds.swizzle")
@@ -175,4 +167,4 @@ def _dpp(state: State, instruction: Instruction, *operands: Lanes) -> Datum:
         )
         return choose(rows >> (positions >> 4) & banks >> (positions >> 2 & 3) & 1 != 0, moved, old)
 
-    return _for_every_size(state, instruction, formula)
+    return _in_each_wave(state, formula)

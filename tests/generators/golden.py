@@ -13,10 +13,10 @@ from pathlib import Path
 from generators import cases
 from generators.policy import built_in_profiles, load_profile
 from kernel.case import read_case
-from kernel.inputs import dispatches
 from kernel.targets import target_named
 from optimizer.builds import BuildTable
 from optimizer.compilers import open_compiler
+from tests.dispatching import varied_dispatches
 from workers.numbering import block_of
 
 GOLDEN = Path(__file__).with_name("golden.json")
@@ -37,7 +37,7 @@ def texts(profile_name, count):
 
 def inputs():
     for text, target in texts("default", 24):
-        for dispatch in dispatches(read_case(text), target):
+        for dispatch in varied_dispatches(read_case(text), target):
             yield dispatch.workgroup, dispatch.grid, dispatch.dynamic_lds
             yield [argument.on_input(n) for argument in dispatch.arguments for n in range(dispatch.inputs)]
             for buffer in dispatch.buffers:

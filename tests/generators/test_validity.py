@@ -8,20 +8,20 @@ from generators.cases import generate
 from generators.policy import load_profile
 from generators.strategies import files, swarms
 from kernel.case import read_case
-from kernel.inputs import dispatches
 from kernel.targets import target_named
 from optimizer.builds import pair_for_flags
 from optimizer.compile import compile_many
 from optimizer.compilers import open_compiler
 from optimizer.results import Refusal
 from simulator.reference import run_reference
+from tests.dispatching import varied_dispatches
 
 
 def assert_valid(text, target):
     """The reference raises on a race, undefined behaviour or a result that is not unique."""
     case = read_case(text)
     assert case.launch.strict
-    for dispatch in dispatches(case, target):
+    for dispatch in varied_dispatches(case, target):
         assert run_reference(case.module, dispatch, target, strict=True).steps > 0
 
 

@@ -7,8 +7,8 @@ from kernel.abi import dispatch_packet, hidden_arguments
 from kernel.case import read_case
 from kernel.dispatch import LdsArgument
 from kernel.errors import InvalidCase
-from kernel.inputs import dispatches
 from kernel.targets import target_named
+from tests.dispatching import plain_dispatches
 
 BUFFERS = "ptr addrspace(1) %out, ptr addrspace(1) %in"
 FUSABLE = """
@@ -19,7 +19,7 @@ FUSABLE = """
 
 def launch(header="", parameters=BUFFERS, body="", attributes="", mcpu="gfx900"):
     text = f"; {header}\ndefine amdgpu_kernel void @k({parameters}) {attributes} {{\n{body}\nret void\n}}"
-    (dispatch,) = dispatches(read_case(text), target_named(mcpu))
+    (dispatch,) = plain_dispatches(read_case(text), target_named(mcpu))
     return dispatch
 
 

@@ -65,7 +65,7 @@ def _frames(text: str, build: Build) -> tuple[Frame, ...]:
 def _wrong_words(text: str, build: Build, assembly: str) -> tuple[int, tuple[WrongWord, ...]]:
     """After a hazard the buffers are unfinished, and say nothing."""
     with suppress(InvalidCase, Unsupported):
-        for expected_run in prepare(text, build.target, None).expected_runs:
+        for expected_run in prepare(text, build).expected_runs:
             run = expected_run.run(assembly, build.target)
             if not run.violation and (found := list(differences(expected_run.expectation, run))):
                 words = (word for difference in found for word in _words(expected_run, run, difference))

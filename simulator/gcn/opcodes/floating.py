@@ -105,6 +105,17 @@ def _is_quotient_tiny(dividend: Array, divisor: Array) -> Array:
     return tiny
 
 
+def _reciprocal_root(value: Array) -> Array:
+    """In doubles, which every host rounds alike. One Newton step makes up for rounding twice."""
+    wide = value.astype(np.float64)
+    guess: Array = 1 / np.sqrt(wide)
+    if value.dtype != np.float64:
+        return guess
+    root = wide * guess
+    residue = fma(-root, guess, np.ones_like(wide)) - fma(wide, guess, -root) * guess
+    return np.where(np.isfinite(residue), guess + guess * residue / 2, guess)
+
+
 def _division_scale(dtype: type) -> int:
     return 64 if dtype is np.float32 else 128
 
@@ -177,7 +188,7 @@ _RELATIONS: dict[str, Compute] = {
 _RECIPROCALS_AND_ROOTS: dict[str, Compute] = {
     "rcp": np.reciprocal,
     "sqrt": np.sqrt,
-    "rsq": lambda a: 1 / np.sqrt(a.astype(np.float64)),
+    "rsq": _reciprocal_root,
 }
 _ROUNDINGS = {"floor": np.floor, "ceil": np.ceil, "trunc": np.trunc, "rndne": np.rint}
 

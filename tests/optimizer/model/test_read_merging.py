@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from checker.prepared import prepare
+from checker.prepared import prepare_case
+from kernel.case import read_case
 from kernel.ir.layout import GCN_LAYOUT
 from kernel.ir.reader import read_module
 from kernel.ir.writer import write_module
@@ -26,7 +27,7 @@ def merged(text, fault=None):
 
 
 def output(text):
-    [expected_run] = prepare(text, target_named("gfx900"), None).expected_runs
+    [expected_run] = prepare_case(read_case(text), target_named("gfx900")).expected_runs
     return expected_run.expectation.buffers["%out"].contents.tobytes()
 
 

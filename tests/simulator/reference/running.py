@@ -3,9 +3,9 @@
 import numpy as np
 
 from kernel.case import read_case
-from kernel.inputs import dispatches
 from kernel.targets import target_named
 from simulator.reference import run_reference
+from tests.dispatching import plain_dispatches
 
 BARRIER = """
 fence syncscope("workgroup") release
@@ -39,7 +39,7 @@ ret void
 def run(text, **options):
     case = read_case(text)
     target = target_named(case.launch.mcpu)
-    (dispatch,) = dispatches(case, target)
+    (dispatch,) = plain_dispatches(case, target)
     return dispatch, run_reference(case.module, dispatch, target, strict=bool(case.launch.strict), **options)
 
 

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from kernel.case import read_case
-from kernel.inputs import dispatches
 from kernel.targets import target_named
 from simulator.reference import run_reference
+from tests.dispatching import plain_dispatches
 
 LANES, SLOT = 256, 16
 TARGET = target_named("gfx900")
@@ -61,7 +61,7 @@ def on_the_reference(type_, bodies):
     head = "define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) {"
     text = program(type_, bodies, head, "%id = call i32 @llvm.amdgcn.workitem.id.x()", "ptr addrspace(1)")
     case = read_case(f"; workgroup: {LANES}\n{text}")
-    (dispatch,) = dispatches(case, TARGET)
+    (dispatch,) = plain_dispatches(case, TARGET)
     contents = (np.zeros(len(bodies) * LANES * SLOT, np.uint8), input_bytes(type_))
     buffers = tuple(
         replace(old, contents=new[None]) for old, new in zip(dispatch.buffers, contents, strict=True)

@@ -230,7 +230,7 @@ def width_rows(n):
     for unit in ("v",) if n == 64 else ("v", "v_s"):
         row(f"{unit}_rcp_{f}", one, reciprocal)
         row(f"{unit}_sqrt_{f}", one, root)
-        
+
         row(f"{unit}_rsq_{f}", one, lambda a: reciprocal(root(a)))
     row(f"v_ldexp_{f}", f"{one} {i}", scaled)
     row(f"v_frexp_mant_{f}", one, lambda a: math.frexp(a)[0])

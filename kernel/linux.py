@@ -1,0 +1,32 @@
+"""System calls that Python leaves out of `os` when it was built against an old C library, as conda's is."""
+
+import ctypes
+import os
+import signal
+from typing import IO
+
+_libc = ctypes.CDLL(None, use_errno=True)
+
+_SYS_PIDFD_OPEN = 434
+_PR_SET_PDEATHSIG = 1
+_MFD_CLOEXEC = 1
+
+
+def open_process(pid: int) -> int:
+    """A file descriptor that becomes readable when the process ends."""
+    return _checked(_libc.syscall(_SYS_PIDFD_OPEN, pid, 0))
+
+
+def memory_file() -> IO[bytes]:
+    """An empty file that needs no room in any folder."""
+    return os.fdopen(_checked(_libc.memfd_create(b"ldsfarm", _MFD_CLOEXEC)), "w+b")
+
+
+def die_with_parent() -> None:
+    _checked(_libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL))
+
+
+def _checked(result: int) -> int:
+    if result < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
