@@ -70,7 +70,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         folder = arguments.dir or Path(scratch)
         failures = fill(folder, arguments.failing)
-        with closing(files.connect(folder)) as db:
+        with files.connect_to_write(folder) as db:
             (pages,) = db.execute("SELECT sum(pgsize) FROM dbstat WHERE name = 'dossiers'").fetchone()
         size = (folder / files.DATABASE).stat().st_size - pages
         print(f"{failures:,} failing cases: {size / 1e6:.1f} MB, {size / failures:.0f} bytes for each")

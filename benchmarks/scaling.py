@@ -24,7 +24,7 @@ def measure(size: int, count: int) -> Counter[str]:
             run_batch(cases, Batch("warm-up", plan, count, 4))
             take_seconds()
             result = run_batch(cases, Batch("", plan, 0, count))
-            lines = sum(cases.text(number).count("\n") for number in range(count))
+            lines = sum(cases.generate(number).count("\n") for number in range(count))
     verdicts = {verdict.value: number for verdict, number in result.verdicts.items()}
     print(f"size {size}: {lines / count:.0f} lines a case, {verdicts}")
     return Counter({**result.cpu_seconds, "lines": lines})

@@ -59,7 +59,7 @@ def main() -> None:
             result = run_batch(cases, Batch("", plan, first, FULL_BLOCK))
             stages.update(result.cpu_seconds)
             verdicts.update({verdict.value: count for verdict, count in result.verdicts.items()})
-            texts = [cases.text(number) for number in range(first, first + FULL_BLOCK)]
+            texts = [cases.generate(number) for number in range(first, first + FULL_BLOCK)]
             bare += sum(bare_seconds(build, texts) for build in cases.pair(first, 0))
     total, count = sum(stages.values()), verdicts.total()
     print(f"{count} cases: {dict(verdicts)}")

@@ -9,11 +9,15 @@ import shlex
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platformdirs import user_state_path
 
 from kernel.errors import InvalidCase, UsageError
 from optimizer.cache import digest
+
+if TYPE_CHECKING:
+    from workers.messages import Setup
 
 
 def split_flags(text: str | None) -> tuple[str, ...]:
@@ -72,6 +76,13 @@ def require_header(text: str, source: object, allow_flags: str | None) -> None:
         require_flags(read_launch(text).flags or (), f"the header of {source}", allow_flags)
 
 
+def require_setup(setup: "Setup", folder: Path, allow_flags: str | None) -> None:
+    """Raises UsageError for a campaign's compilers or flags that may not be run."""
+    require_flags((*setup.flags, *setup.before_flags), f"the campaign in {folder}", allow_flags)
+    for spec in setup.compilers:
+        require_compiler(spec, f"the campaign in {folder}")
+
+
 def require_compiler(spec: str, source: str) -> None:
     """Raises UsageError if `source` names a program or an image that this user has never named."""
     from optimizer.harmless import is_harmless_compiler
@@ -79,7 +90,7 @@ def require_compiler(spec: str, source: str) -> None:
     if not (is_harmless_compiler(spec) or _is_noted(_compiler_mark(spec))):
         raise UsageError(
             f"{source} names the compiler {spec}, which you have not used on this machine, and which could "
-            f"be any program; if you trust it, add --compiler {shlex.quote(spec)}"
+            f"be any program; if you trust it, give --compiler {shlex.quote(spec)} once, to any command"
         )
 
 

@@ -4,18 +4,7 @@ import os
 import traceback
 from pathlib import Path
 
-_SOURCE_ROOT = Path(__file__).parents[1]
-_PACKAGES = (
-    "kernel",
-    "generators",
-    "optimizer",
-    "simulator",
-    "oracle",
-    "checker",
-    "triage",
-    "workers",
-    "farm",
-)
+from kernel.shipped import PACKAGES, SOURCE_ROOT
 
 
 class UsageError(Exception):
@@ -42,8 +31,8 @@ def internal_error(error: BaseException) -> str:
     if os.environ.get("LDSFARM_TRACEBACK"):
         traceback.print_exception(error)
     places = [
-        f" (at {Path(frame.filename).relative_to(_SOURCE_ROOT).as_posix()}:{frame.lineno})"
+        f" (at {Path(frame.filename).relative_to(SOURCE_ROOT).as_posix()}:{frame.lineno})"
         for frame in traceback.extract_tb(error.__traceback__)
-        if any(Path(frame.filename).is_relative_to(_SOURCE_ROOT / package) for package in _PACKAGES)
+        if any(Path(frame.filename).is_relative_to(SOURCE_ROOT / package) for package in PACKAGES)
     ]
     return " ".join(f"{type(error).__name__}: {error}".splitlines()) + (places[-1] if places else "")

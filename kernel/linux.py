@@ -1,4 +1,4 @@
-"""System calls that Python leaves out of `os` when it was built against an old C library, as conda's is."""
+"""Calls that `os` lacks, at least in a Python that was built against an old C library, as conda's is."""
 
 import ctypes
 import os
@@ -10,6 +10,7 @@ _libc = ctypes.CDLL(None, use_errno=True)
 _SYS_PIDFD_OPEN = 434
 _PR_SET_PDEATHSIG = 1
 _MFD_CLOEXEC = 1
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def open_process(pid: int) -> int:
@@ -24,6 +25,12 @@ def memory_file() -> IO[bytes]:
 
 def die_with_parent() -> None:
     _checked(_libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL))
+
+
+def keep_freed_memory() -> None:
+    """Stops glibc from handing each buffer's pages back to the kernel, only to fault them in again."""
+    _libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+    _libc.mallopt(_M_TRIM_THRESHOLD, 64 << 20)
 
 
 def _checked(result: int) -> int:

@@ -13,6 +13,8 @@ from optimizer.probes import data_layout, lacking, require_flags
 from optimizer.recipes import NO_MACHINE_MERGING, RECIPES, UNMERGED_AND_IN_ORDER, Recipe
 from optimizer.retarget import retargeted, wave_size_of
 
+BEFORE_SUFFIX = "-before"
+
 
 @dataclass(frozen=True, slots=True)
 class Build:
@@ -152,6 +154,6 @@ def _switches(target: Target) -> tuple[str, ...]:
 
 def _pair(compiler: Compiler, target: Target, name: str, before: Sequence[str], after: Sequence[str]) -> Pair:
     return (
-        Build(compiler, target, f"{name}-before", tidy(before), is_before=True),
+        Build(compiler, target, name + BEFORE_SUFFIX, tidy(before), is_before=True),
         Build(compiler, target, name, tidy(after)),
     )

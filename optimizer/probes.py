@@ -14,7 +14,7 @@ from optimizer.results import Refusal
 
 PROBE_SECONDS = 20
 
-_KERNEL = """
+TRIVIAL_KERNEL = """
 @lds = internal addrspace(3) global [64 x i32] undef, align 4
 define amdgpu_kernel void @probe(ptr addrspace(1) %out, i32 %index) {
   %first = getelementptr [64 x i32], ptr addrspace(3) @lds, i32 0, i32 %index
@@ -65,7 +65,7 @@ def require_flags(compiler: Compiler, target: Target, flags: Sequence[str]) -> N
     arguments = [flag for flag in tidy(flags) if flag != OPT_IN_FRONT]
 
     def find_out() -> str:
-        outcome = _try(compiler, target, arguments, _KERNEL)
+        outcome = _try(compiler, target, arguments, TRIVIAL_KERNEL)
         if complaint := _COMPLAINT.search(outcome.stderr):
             return re.sub(r"\.? +Try: .*|[.!]$", "", complaint[0])
         if outcome.status == 1:
@@ -74,7 +74,7 @@ def require_flags(compiler: Compiler, target: Target, flags: Sequence[str]) -> N
             return "it prints no assembly"
         return ""
 
-    if flags and (cause := _once(compiler, find_out, "complaint", target.name, *arguments)):
+    if flags and (cause := once(compiler, find_out, "complaint", target.name, *arguments)):
         raise UsageError(
             f"{compiler.spec} does not take the flags '{' '.join(flags)}' for {target.name} ({cause}); "
             "correct them, or choose a compiler that has them"
@@ -85,23 +85,25 @@ def data_layout(compiler: Compiler, target: Target) -> str:
     """An older opt does not derive it from the triple, and would optimize for 64-bit LDS pointers."""
 
     def find_out() -> str:
-        outcome = _try(compiler, target, ("-print-before=codegenprepare", "-print-module-scope"), _KERNEL)
+        outcome = _try(
+            compiler, target, ("-print-before=codegenprepare", "-print-module-scope"), TRIVIAL_KERNEL
+        )
         layout = re.search(r'target datalayout = "(.*)"', outcome.stderr)
         if not layout:
             raise UsageError(f"{compiler.spec} does not print its data layout; leave out {OPT_IN_FRONT}")
         return layout[1]
 
-    return _once(compiler, find_out, "layout", target.triple)
+    return once(compiler, find_out, "layout", target.triple)
 
 
 def pass_arguments(compiler: Compiler, target: Target, flags: Sequence[str]) -> dict[str, str]:
     """From the descriptions by which releases before 22 name their passes, to the passes' short names."""
 
     def find_out() -> str:
-        log = _try(compiler, target, (*flags, "-print-before-all"), _KERNEL).stderr
+        log = _try(compiler, target, (*flags, "-print-before-all"), TRIVIAL_KERNEL).stderr
         return json.dumps(dict(re.findall(r"\*\*\* IR Dump Before (.*) \(([\w-]+)\) \*\*\*", log)))
 
-    return dict(json.loads(_once(compiler, find_out, "passes", target.name, *flags)))
+    return dict(json.loads(once(compiler, find_out, "passes", target.name, *flags)))
 
 
 def opt_pass_names(compiler: Compiler) -> list[str]:
@@ -110,14 +112,14 @@ def opt_pass_names(compiler: Compiler) -> list[str]:
         require_answer(outcome)
         return outcome.stdout
 
-    return re.findall(r"^  ([\w-]+)", _once(compiler, find_out, "opt passes"), re.MULTILINE)
+    return re.findall(r"^  ([\w-]+)", once(compiler, find_out, "opt passes"), re.MULTILINE)
 
 
 def behaviour(compiler: Compiler) -> str:
     """What can be seen of a compiler that hides behind a script."""
     [banner] = compiler.run(Call("llc", ("--version",), PROBE_SECONDS), [""])
     call = Call("llc", target_arguments(target_named("gfx900")), PROBE_SECONDS)
-    [compiled] = compiler.run(call, [_KERNEL])
+    [compiled] = compiler.run(call, [TRIVIAL_KERNEL])
     return "".join(re.findall(r"LLVM version .*", banner.stdout)) + compiled.stdout
 
 
@@ -130,10 +132,10 @@ def _answer(compiler: Compiler, target: Target, flags: Sequence[str], valid_for:
             return _ACCEPTS
         return _REFUSES if isinstance(diagnose(outcome, "llc", target), Refusal) else _CRASHES
 
-    return _once(compiler, find_out, "answer", valid_for, *flags)
+    return once(compiler, find_out, "answer", valid_for, *flags)
 
 
-def _once(compiler: Compiler, find_out: Callable[[], str], *question: str) -> str:
+def once(compiler: Compiler, find_out: Callable[[], str], *question: str) -> str:
     """A weak identity may hide a rebuild that added a flag, so its answers do not outlast the process."""
     key = (compiler.identity, *question)
     if key not in _answers:

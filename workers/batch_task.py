@@ -7,7 +7,7 @@ from checker.clock import stage, take_seconds
 from checker.examine import Examination, examine_many
 from oracle.verdicts import Judgement, Verdict, overall
 from simulator.rules import Kind
-from workers.messages import Batch, BatchResult, FailingCase, Tally, Unjudged, add_counts
+from workers.messages import Batch, BatchResult, FailingCase, Tally, Unjudged, add_counts, pack
 from workers.numbering import blocks_in
 from workers.toolchain import Cases
 
@@ -27,7 +27,7 @@ def run_batch(cases: Cases, batch: Batch) -> BatchResult:
 def _run_block(cases: Cases, numbers: range, result: BatchResult) -> None:
     target = cases.target(numbers.start)
     with stage("generate"):
-        texts = [cases.text(number) for number in numbers]
+        texts = [cases.generate(number) for number in numbers]
     judgements: dict[int, list[Judgement]] = defaultdict(list)
     for index, compiler in enumerate(cases.compilers):
         if not compiler.supports(target):
@@ -42,8 +42,9 @@ def _run_block(cases: Cases, numbers: range, result: BatchResult) -> None:
             failures = sorted(examination.judgement.failures, key=lambda found: found.build == pair[1].label)
             # A broken frame is the cause of the case's other failures.
             failures = [found for found in failures if found.kind is Kind.LAYOUT] or failures
+            packed = pack(texts[number - numbers.start]) if failures else None
             result.failing += [
-                FailingCase(number, index, target.name, names[failure.build], *alike, failure)
+                FailingCase(number, index, target.name, names[failure.build], *alike, failure, packed)
                 for alike, failure in {(found.kind.value, found.rule): found for found in failures}.items()
             ]
         result.builds += len(pair) * len(numbers)

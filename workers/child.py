@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from msgspec import json
 
-from kernel.errors import UsageError
+from kernel.errors import UsageError, internal_error
 from workers.batch_task import run_batch
 from workers.messages import Batch, Lost, Refused, Reply, Setup, Task
 from workers.toolchain import Toolchain, open_toolchain
@@ -47,7 +47,7 @@ def _serve(lines: SimpleQueue[bytes], replies: BinaryIO) -> None:
             except (UsageError, OSError) as error:
                 reply = Refused(campaign=task.plan.campaign, task=task.id, reason=str(error))
             except Exception as error:
-                reason = f"ldsfarm failed with {type(error).__name__}: {error}"
+                reason = f"ldsfarm failed with {internal_error(error)}"
                 reply = Lost(campaign=task.plan.campaign, task=task.id, reason=reason)
             replies.write(json.encode(reply) + b"\n")
             replies.flush()

@@ -3,15 +3,18 @@
 No task holds a path or a compiler flag: a worker runs only what it was started with.
 """
 
+import zlib
 from collections import Counter
+from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
-from importlib.resources import files
-from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field, json
 
+from generators.cases import CASE_FORMAT
+from kernel.case import MAX_FILE_BYTES
+from kernel.shipped import shipped_digest
 from oracle.layout.frames import Frame
 from oracle.verdicts import Failure, Verdict
 from triage.details.records import FindingDetails
@@ -40,7 +43,7 @@ class Fingerprint(Struct, frozen=True):
     """What must match for two machines to give the same verdict on case N."""
 
     ldsfarm: str
-    """The version, and a digest of the generators: two commits may share a version and differ in case N."""
+    """The version, and a digest of all shipped code and data: two commits may share a version."""
     hypothesis: str
     compilers: tuple[str, ...]
     """Their identities."""
@@ -50,21 +53,29 @@ class Fingerprint(Struct, frozen=True):
     @classmethod
     def here(cls, setup: Setup, identities: tuple[str, ...]) -> "Fingerprint":
         flags = digest((setup.flags, setup.before_flags))
-        sources = Path(str(files("generators"))).rglob("*.py")
-        generators = digest(sorted(file.read_bytes() for file in sources))[:8]
-        return cls(f"{version('ldsfarm')}+{generators}", version("hypothesis"), identities, flags)
+        return cls(f"{version('ldsfarm')}+{shipped_digest()}", version("hypothesis"), identities, flags)
 
     def lacks(self, needed: "Fingerprint") -> str:
-        """Why a worker with this equipment cannot serve that campaign; empty if it can."""
+        """Why a worker with this fingerprint cannot serve that campaign; empty if it can."""
         if self.ldsfarm != needed.ldsfarm:
             return f"it has ldsfarm {self.ldsfarm}, and the campaign needs {needed.ldsfarm}"
         if self.hypothesis != needed.hypothesis:
             return f"it has Hypothesis {self.hypothesis}, and the campaign needs {needed.hypothesis}"
+        return self.lacks_compilers(needed)
+
+    def lacks_compilers(self, needed: "Fingerprint") -> str:
+        """As `lacks`, for the compilers and their flags alone."""
         if missing := [identity for identity in needed.compilers if identity not in self.compilers]:
             return f"it has the compiler {', '.join(self.compilers)}, and the campaign needs {missing[0]}"
         if self.flags != needed.flags:
             return "its --flags or --before-flags differ from the campaign's"
         return ""
+
+
+@cache
+def current_case_format() -> str:
+    """Changes whenever case N of a seed does. Another Hypothesis may draw otherwise from the same bytes."""
+    return f"{CASE_FORMAT} with Hypothesis {version('hypothesis')}"
 
 
 class Plan(Struct, frozen=True):
@@ -78,9 +89,18 @@ class Plan(Struct, frozen=True):
     targets: Annotated[tuple[str, ...], Meta(min_length=1)]
     builds: tuple[str, ...] = ()
     """The names given with --build; empty for the whole table."""
+    case_format: str = "1"
+    """See `current_case_format`. Campaigns of format 1 do not say."""
+
+    @property
+    def is_current(self) -> bool:
+        """Whether case N of this plan is what this installation makes."""
+        return self.case_format == current_case_format()
 
 
 class FailingCase(Struct, frozen=True):
+    """A hit: one way in which one case fails on one compiler."""
+
     number: Count
     compiler: Count
     """An index into the plan's compilers."""
@@ -91,6 +111,20 @@ class FailingCase(Struct, frozen=True):
     rule: str
     failure: Failure | None = None
     """Dropped once the case is put down to a bug; judging the case again gives it back."""
+    packed: bytes | None = None
+    """The case itself, from `pack`. Without it, the case is generated again from its number."""
+    needs_release: str = ""
+    """Set if neither is possible: the release whose generators made the case."""
+
+    @property
+    def text(self) -> str | None:
+        if self.packed is None:
+            return None
+        return zlib.decompressobj().decompress(self.packed, MAX_FILE_BYTES).decode(errors="replace")
+
+
+def pack(text: str) -> bytes:
+    return zlib.compress(text.encode(), 9)
 
 
 class Batch(Struct, frozen=True, tag=True):

@@ -1,26 +1,31 @@
 """A worker's compilers and flags, and the way from a case number to its text and its builds."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
 from msgspec import convert
+from msgspec.structs import replace
 
 from checker.examine import examine
 from generators.cases import generate
 from generators.policy import Profile
 from kernel.errors import UsageError
+from kernel.linux import keep_freed_memory
 from kernel.targets import Target, target_named
-from optimizer.builds import Build, BuildTable
+from optimizer.builds import BEFORE_SUFFIX, Build, BuildTable, Pair
 from optimizer.compilers import Compiler, open_compiler
+from optimizer.health import BrokenBuild, try_build
 from oracle.verdicts import Failure
-from workers.messages import FailingCase, Fingerprint, Plan, Setup
+from workers.messages import FailingCase, Fingerprint, Plan, Setup, current_case_format
 from workers.numbering import block_of
 
 
 class Toolchain:
+    """Open compilers, and their tables of builds."""
+
     def __init__(self, setup: Setup, compilers: list[Compiler]) -> None:
         self.setup = setup
         self.compilers = compilers
@@ -33,6 +38,22 @@ class Toolchain:
             self._tables[key] = BuildTable(compiler, target, names, self.setup.flags, self.setup.before_flags)
         return self._tables[key]
 
+    def broken_builds(
+        self, compiler: Compiler, targets: Iterable[str], names: tuple[str, ...]
+    ) -> tuple[BrokenBuild, ...]:
+        """Tries every build on every target. A before build is tried where its after build works."""
+        pairs = (
+            pair for target in targets for pair in self.table(compiler, target_named(target), names).pairs
+        )
+        return tuple(filter(None, (try_build(after) or try_build(before) for before, after in pairs)))
+
+    def adopted(self, plan: Plan) -> Plan:
+        """The plan as this installation carries it on, with the same compilers in the same order."""
+        fingerprint = replace(
+            self.fingerprint, compilers=plan.fingerprint.compilers, flags=plan.fingerprint.flags
+        )
+        return replace(plan, fingerprint=fingerprint, case_format=current_case_format())
+
     def cases_of(self, plan: Plan) -> "Cases":
         if reason := self.fingerprint.lacks(plan.fingerprint):
             raise UsageError(f"this worker cannot serve the campaign: {reason}")
@@ -43,8 +64,7 @@ class Toolchain:
 def _tune_memory() -> None:
     # A batch keeps many small objects alive and makes few cycles, so frequent collections only rescan them.
     gc.set_threshold(50_000, 50, 1000)
-    # Once glibc has seen a block this large freed, it stops handing every buffer's pages back to the kernel.
-    bytes(30 << 20)
+    keep_freed_memory()
 
 
 @contextmanager
@@ -76,19 +96,30 @@ class Cases:
     def target(self, number: int) -> Target:
         return target_named(block_of(number).target(self.plan.targets))
 
-    def text(self, number: int) -> str:
+    def generate(self, number: int) -> str:
         return generate(self.profile, self.plan.seed, number, self.target(number))
 
-    def pair(self, number: int, compiler: int) -> tuple[Build, Build]:
+    def pair(self, number: int, compiler: int) -> Pair:
         table = self.toolchain.table(self.compilers[compiler], self.target(number), self.plan.builds)
         return table.pair_for(block_of(number).draw(self.plan.seed))
 
+    def text(self, case: FailingCase) -> str:
+        if case.needs_release:
+            raise UsageError(f"only {case.needs_release} can make case-{case.number} again")
+        return case.text or self.generate(case.number)
+
+    def pair_of(self, case: FailingCase) -> Pair:
+        """By name, since the number of a stored case may draw another pair today."""
+        compiler, name = self.compilers[case.compiler], case.build.removesuffix(BEFORE_SUFFIX)
+        return self.toolchain.table(compiler, target_named(case.target), (name,)).pairs[0]
+
     def build(self, case: FailingCase) -> Build:
-        return {build.name: build for build in self.pair(case.number, case.compiler)}[case.build]
+        before, after = self.pair_of(case)
+        return before if case.build == before.name else after
 
     def failure(self, case: FailingCase) -> Failure | None:
         """None if the case no longer fails in that way."""
         if case.failure:
             return case.failure
-        failures = examine(self.text(case.number), [self.build(case)]).judgement.failures
+        failures = examine(self.text(case), [self.build(case)]).judgement.failures
         return next((found for found in failures if (found.kind, found.rule) == (case.kind, case.rule)), None)

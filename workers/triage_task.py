@@ -23,13 +23,16 @@ def run_triage(cases: Cases, task: Triage) -> TriageResult:
 
 
 def _explain(cases: Cases, case: FailingCase, task: Triage) -> Explanation:
-    text, build, failure = cases.text(case.number), cases.build(case), cases.failure(case)
+    text, build, failure = cases.text(case), cases.build(case), cases.failure(case)
     if failure:
         if task.known and (repeat := recognise(text, build, failure, task.known)):
             return Explanation(case, repeat=repeat)
         if not task.minimize:
             return Explanation(case)
-        shrinker = partial(shrink, cases.profile, cases.plan.seed, case.number, build.target)
+        shrinker = None
+        # Hypothesis can shrink only what today's generators draw.
+        if text == cases.generate(case.number):
+            shrinker = partial(shrink, cases.profile, cases.plan.seed, case.number, build.target)
         if triaged := triage(text, build, failure, shrinker):
             return Explanation(case, triaged=triaged, details=study(triaged.reproducer, build.compiler))
     return Explanation(case, trouble=f"the {case.kind} failure did not come back when the case was run again")

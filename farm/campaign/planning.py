@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import json
+from msgspec.structs import replace
 
 from farm.options import DEFAULT_COMPILER
 from farm.store.records import CompilerRecord, Progress, Settings
-from generators.policy import Profile, load_profile
+from generators.policy import Profile, built_in_profiles, load_profile
 from kernel.errors import UsageError
-from kernel.targets import GCN_FAMILIES, R600_FAMILIES, Target, target_named
+from kernel.targets import GCN_FAMILIES, Target, target_named
 from optimizer.compilers import Compiler
-from workers.messages import Plan, Setup
+from workers.messages import Plan, Setup, current_case_format
 from workers.toolchain import Toolchain
 
 DEFAULT_PROFILE = "default"
@@ -32,6 +33,7 @@ class Request:
     builds: Sequence[str] = ()
     flags: tuple[str, ...] | None = None
     before_flags: tuple[str, ...] | None = None
+    allow_flags: str | None = None
 
     def setup(self, earlier: Setup | None = None) -> Setup:
         earlier = earlier or Setup((DEFAULT_COMPILER,))
@@ -58,9 +60,7 @@ def _plain(profile: Profile) -> dict[str, Any]:
 
 
 def wanted_targets(mcpus: Sequence[str], profile: Profile) -> list[Target]:
-    if mcpus:
-        return [target_named(name) for name in _names(mcpus)]
-    return list(R600_FAMILIES if profile.name == "r600" else GCN_FAMILIES)
+    return list(dict.fromkeys(map(target_named, _names(mcpus or profile.targets)))) or list(GCN_FAMILIES)
 
 
 def new_settings(request: Request, toolchain: Toolchain) -> Settings:
@@ -69,7 +69,7 @@ def new_settings(request: Request, toolchain: Toolchain) -> Settings:
         raise UsageError("two of the --compiler options name the same compiler; give it once")
     profile_name = request.profile or DEFAULT_PROFILE
     profile = load_profile(profile_name)
-    builds = tuple(_names(request.builds))
+    builds = tuple(_names(request.builds or profile.builds))
     targets = _usable(
         wanted_targets(request.mcpus, profile), toolchain, builds, all_needed=bool(request.mcpus)
     )
@@ -80,6 +80,7 @@ def new_settings(request: Request, toolchain: Toolchain) -> Settings:
         profile=_plain(profile),
         targets=tuple(target.name for target in targets),
         builds=builds,
+        case_format=current_case_format(),
     )
     records = tuple(_record(compiler, toolchain, targets, builds) for compiler in toolchain.compilers)
     return Settings(plan, toolchain.setup, records, profile_name, time.time())
@@ -113,20 +114,42 @@ def _record(
         name for target in own for name in toolchain.table(compiler, target, builds).left_out
     )
     names = tuple(target.name for target in own)
+    broken = toolchain.broken_builds(compiler, names, builds)
     return CompilerRecord(
-        compiler.spec, compiler.version, compiler.identity, compiler.weak, names, (*left_out,)
+        compiler.spec, compiler.version, compiler.identity, compiler.weak, names, (*left_out,), broken
     )
 
 
+def adopted(settings: Settings, toolchain: Toolchain) -> Settings:
+    """The settings with which this installation carries a campaign on.
+
+    Newer generators may have shapes that the stored profile gives no weight, so a built-in one is read anew.
+    """
+    plan = toolchain.adopted(settings.plan)
+    if not settings.plan.is_current and settings.profile_name.strip().lower() in built_in_profiles():
+        plan = replace(plan, profile=_plain(load_profile(settings.profile_name)))
+    return replace(settings, plan=plan)
+
+
+def _is_same_profile(name: str, settings: Settings) -> bool:
+    """A file lists only what differs from the built-in weights, and those may have gained keys."""
+
+    def is_within(stored: Any, loaded: Any) -> bool:
+        if isinstance(stored, dict) and isinstance(loaded, dict):
+            return all(is_within(value, loaded[key]) for key, value in stored.items() if key in loaded)
+        if isinstance(stored, list) and isinstance(loaded, list) and len(stored) == len(loaded):
+            return all(map(is_within, stored, loaded))
+        return bool(stored == loaded)
+
+    if name.strip().lower() in built_in_profiles():
+        return name.strip().lower() == settings.profile_name.strip().lower()
+    return is_within(settings.plan.profile, _plain(load_profile(name)))
+
+
 def require_same(request: Request, toolchain: Toolchain, settings: Settings, folder: Path) -> None:
-    """Counts from other cases or another compiler must never be added to a campaign's."""
+    """Raises UsageError unless the options fit, as counts from another compiler must not be added."""
     plan, here = settings.plan, toolchain.fingerprint
     remedy = "start a new campaign with another --dir"
-    if (here.ldsfarm, here.hypothesis) != (plan.fingerprint.ldsfarm, plan.fingerprint.hypothesis):
-        raise UsageError(
-            f"{folder} was started by ldsfarm {plan.fingerprint.ldsfarm} with Hypothesis "
-            f"{plan.fingerprint.hypothesis}, whose cases differ from this version's; {remedy}"
-        )
     same_compilers = set(here.compilers) == set(plan.fingerprint.compilers)
     if not same_compilers and set(toolchain.setup.compilers) == set(settings.setup.compilers):
         changed = next(one.spec for one in settings.compilers if one.identity not in here.compilers)
@@ -134,8 +157,9 @@ def require_same(request: Request, toolchain: Toolchain, settings: Settings, fol
     agrees = {
         "--compiler": same_compilers,
         "--seed": request.seed in (None, plan.seed),
-        "--mcpu": not request.mcpus or set(_names(request.mcpus)) == set(plan.targets),
-        "--profile": request.profile is None or _plain(load_profile(request.profile)) == plan.profile,
+        "--mcpu": not request.mcpus
+        or {target_named(name).name for name in _names(request.mcpus)} == set(plan.targets),
+        "--profile": request.profile is None or _is_same_profile(request.profile, settings),
         "--build": not request.builds or set(_names(request.builds)) == set(plan.builds),
         "--flags": toolchain.setup.flags == settings.setup.flags,
         "--before-flags": toolchain.setup.before_flags == settings.setup.before_flags,

@@ -9,13 +9,14 @@ from types import FrameType
 
 from farm.campaign.coordinator import BackEnd, Coordinator
 from farm.campaign.live import progress_display
-from farm.campaign.planning import Request, new_settings, require_same, set_limits
+from farm.campaign.planning import Request, adopted, new_settings, require_same, set_limits
 from farm.output import summary
 from farm.report.page import refreshing
 from farm.store import folder as files
 from farm.store.reading import read_campaign
 from farm.store.records import Settings
 from farm.store.writing import record_campaign
+from farm.trust import require_setup
 from workers.messages import Setup
 from workers.pool import LocalPool
 from workers.toolchain import open_toolchain
@@ -37,6 +38,7 @@ def run_campaign(
             stack.enter_context(files.locked(folder))
             files.create(folder, settings)
         store = stack.enter_context(record_campaign(folder))
+        store.adopt(settings)
         set_limits(store.progress, cases, seconds)
         store.progress.uses_broker = broker is not None
         print(*summary.describe_settings(store), sep="\n", file=sys.stderr)
@@ -60,9 +62,11 @@ def _load_settings(folder: Path, request: Request, is_new: bool) -> tuple[Settin
             return new_settings(request, toolchain), toolchain.setup
     with read_campaign(folder) as campaign:
         settings = campaign.settings
-    with open_toolchain(request.setup(settings.setup)) as toolchain:
+    setup = request.setup(settings.setup)
+    require_setup(setup, folder, request.allow_flags)
+    with open_toolchain(setup) as toolchain:
         require_same(request, toolchain, settings, folder)
-        return settings, toolchain.setup
+        return adopted(settings, toolchain), setup
 
 
 def _back_end(settings: Settings, setup: Setup, jobs: int, broker: str | None) -> BackEnd:

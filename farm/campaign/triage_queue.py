@@ -138,7 +138,8 @@ class TriageQueue:
         self, alike: FailureCount, most: int, taken: set[tuple[object, ...]]
     ) -> tuple[FailingCase, ...]:
         in_hand = sum(key[1:] == (alike.compiler, *_symptom(alike)) for key in taken)
-        free = [case for case in self._store.failing_cases(alike, most + in_hand) if _key(case) not in taken]
+        waiting = self._store.failing_cases(alike, most + in_hand, judgeable_only=True)
+        free = [case for case in waiting if _key(case) not in taken]
         # A case that may have killed a worker goes alone, so that it takes no other with it.
         cases = tuple(free[: 1 if any(_key(case) in self._losses for case in free) else most])
         taken.update(map(_key, cases))

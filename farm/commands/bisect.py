@@ -7,15 +7,21 @@ import typer
 from farm import options
 from farm.commands.repro import IdOrFile, locate
 from farm.output.markup import printable
+from farm.trust import note_compilers, require_header
 
 
 def bisect(
     id_or_file: IdOrFile,
     compiler: Annotated[
         list[str] | None,
-        typer.Option(metavar="C", help="May be repeated, oldest first. Without it, LLVM 15 to 22."),
+        typer.Option(
+            metavar="C",
+            help="May be repeated, oldest first. Without it, LLVM 15 to 22.",
+            callback=note_compilers,
+        ),
     ] = None,
     folder: options.Folder = options.DEFAULT_FOLDER,
+    allow_flags: options.AllowFlags = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Replay a finding on several compilers, and name the first that has the bug."""
@@ -24,7 +30,9 @@ def bisect(
     from optimizer.compilers import open_compiler
     from triage.reproducer import read_claim
 
-    text = load_text(locate(id_or_file, folder)[0])
+    path = locate(id_or_file, folder)[0]
+    text = load_text(path)
+    require_header(text, path, allow_flags)
     read_claim(text)
     specs = list(dict.fromkeys(compiler or RELEASES))
     # A mistyped path is a wrong call, where a release that cannot be fetched is only unknown.

@@ -9,6 +9,7 @@ import typer
 from farm import options
 from farm.commands.repro import IdOrFile, locate
 from farm.store.reading import read_campaign
+from farm.trust import require_header
 from kernel.errors import UsageError
 from triage.details.records import FindingDetails
 from triage.records import Outcome
@@ -19,6 +20,7 @@ def export(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
     compiler: options.OneCompiler = None,
     folder: options.Folder = options.DEFAULT_FOLDER,
+    allow_flags: options.AllowFlags = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Write a finding as a lit test, with its buffers, an issue text and a script for llvm-reduce."""
@@ -30,6 +32,7 @@ def export(
     text = load_text(path)
     if (claim := read_claim(text)) is None:
         raise UsageError(f"{path} is not a reproducer; make it one with `ldsfarm reduce`")
+    require_header(text, path, allow_flags)
     spec = compiler or found_on or options.DEFAULT_COMPILER
     if found_on and not compiler:
         with read_campaign(folder) as campaign:

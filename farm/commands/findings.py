@@ -5,7 +5,11 @@ from farm.output import summary
 from farm.store.reading import read_campaign
 
 
-def findings(folder: options.Folder = options.DEFAULT_FOLDER, as_json: options.AsJson = False) -> None:
+def findings(
+    folder: options.Folder = options.DEFAULT_FOLDER,
+    allow_flags: options.AllowFlags = None,
+    as_json: options.AsJson = False,
+) -> None:
     """List a campaign's findings, wrong output first."""
     with read_campaign(folder) as campaign:
         if as_json:

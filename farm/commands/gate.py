@@ -8,13 +8,18 @@ import typer
 
 from farm import options
 from farm.gate.evidence import DEFAULT_MIN_CASES
+from farm.trust import note_compiler
 from kernel.errors import UsageError
 
 
 def gate(
     compiler: Annotated[
         str | None,
-        typer.Option(metavar="C", help="The one being released. Without it, all of the campaign's."),
+        typer.Option(
+            metavar="C",
+            help="The one being released. Without it, all of the campaign's.",
+            callback=note_compiler,
+        ),
     ] = None,
     mcpu: Annotated[
         list[str] | None,
@@ -26,7 +31,12 @@ def gate(
     ] = DEFAULT_MIN_CASES,
     waivers: Annotated[Path | None, typer.Option(metavar="FILE", help="Known bugs to let through.")] = None,
     baseline: Annotated[
-        str | None, typer.Option(metavar="C", help="Excuse a case that this compiler fails in the same way.")
+        str | None,
+        typer.Option(
+            metavar="C",
+            help="Excuse a case that this compiler fails in the same way.",
+            callback=note_compiler,
+        ),
     ] = None,
     corpus: Annotated[Path | None, typer.Option(metavar="DIR", help="Reproducers to replay first.")] = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML.")] = None,
@@ -34,6 +44,7 @@ def gate(
     time: Annotated[str, typer.Option(metavar="T", help="How long it may compare and triage hits.")] = "1h",
     jobs: options.Jobs = None,
     folder: options.Folder = options.DEFAULT_FOLDER,
+    allow_flags: options.AllowFlags = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Decide on a release. Exits 0 to ship, 1 on a divergence, and 3 if the evidence is too thin."""
@@ -49,7 +60,7 @@ def gate(
     mcpus = [*dict.fromkeys(target_named(name).name for text in mcpu or () for name in text.split(","))]
     jobs, seconds = jobs or options.cores(), options.parse_duration(time)
     decision, findings = decide(
-        Demands(folder, compiler, mcpus, min_cases, waivers, baseline, corpus, jobs, seconds)
+        Demands(folder, compiler, mcpus, min_cases, waivers, baseline, corpus, jobs, seconds, allow_flags)
     )
     if junit:
         _write(junit, output.as_junit(decision))

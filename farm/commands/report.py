@@ -15,6 +15,7 @@ def report(
         Path | None, typer.Option(metavar="FILE", help="Without it, report.html in the campaign's folder.")
     ] = None,
     folder: options.Folder = options.DEFAULT_FOLDER,
+    allow_flags: options.AllowFlags = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Write the campaign as one HTML file that needs no network."""

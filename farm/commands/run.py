@@ -29,6 +29,7 @@ def run(
     flags: options.Flags = None,
     before_flags: options.BeforeFlags = None,
     folder: options.Folder = options.DEFAULT_FOLDER,
+    allow_flags: options.AllowFlags = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Start a campaign, or resume the one in --dir. Exits 0 when it ends in order, whatever it found."""
@@ -45,6 +46,7 @@ def run(
         builds=build or (),
         flags=None if flags is None else options.split_flags(flags),
         before_flags=None if before_flags is None else options.split_flags(before_flags),
+        allow_flags=allow_flags,
     )
     seconds = None if time is None else options.parse_duration(time)
     run_campaign(folder, request, cases, seconds, jobs or options.cores(), broker)

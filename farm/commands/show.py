@@ -10,18 +10,22 @@ from farm import options
 from farm.output import summary
 from farm.output.markup import printable
 from farm.output.terminal import describe_finding
+from farm.store.folder import FORMAT_1_COPY
 from farm.store.reading import Campaign, read_campaign
+from farm.trust import require_setup
+from kernel.errors import UsageError
 
 
 def show(
     id_: Annotated[str, typer.Argument(metavar="ID", help="A finding's id, or case-N.")],
     folder: options.Folder = options.DEFAULT_FOLDER,
+    allow_flags: options.AllowFlags = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Print a finding with its reproducer, values and assembly, or case N as a file for `check`."""
     with read_campaign(folder) as campaign:
         if case := re.fullmatch(r"case-([0-9]{1,15})", id_.strip().lower()):
-            _show_case(campaign, int(case[1]), as_json)
+            _show_case(campaign, int(case[1]), allow_flags, as_json)
         elif as_json:
             options.print_json(summary.finding_json(campaign, campaign.finding(id_)))
         else:
@@ -29,18 +33,29 @@ def show(
             print(printable("\n".join(lines)))
 
 
-def _show_case(campaign: Campaign, number: int, as_json: bool) -> None:
+def _show_case(campaign: Campaign, number: int, allow_flags: str | None, as_json: bool) -> None:
     from kernel.case import with_header
     from kernel.launch import Launch
     from workers.toolchain import open_toolchain
 
-    settings = campaign.settings
+    settings, stored = campaign.settings, campaign.stored_case(number)
+    if stored is None and (release := campaign.release_needed_for(number)):
+        copy = campaign.folder / FORMAT_1_COPY
+        raise UsageError(
+            f"the generators have changed since case-{number} was drawn, and only its number was stored; "
+            f"{release} can print it"
+            + (f", with --dir {copy}" if "e1d69bd" in release and copy.is_dir() else "")
+        )
+    require_setup(settings.setup, campaign.folder, allow_flags)
     with open_toolchain(settings.setup) as toolchain:
-        cases = toolchain.cases_of(settings.plan)
-        target = cases.target(number).name
-        compiler = next(index for index, one in enumerate(settings.compilers) if target in one.targets)
-        _, after = cases.pair(number, compiler)
-        text = with_header(cases.text(number), Launch(flags=after.flags).as_header())
+        cases = toolchain.cases_of(toolchain.adopted(settings.plan))
+        if stored:
+            text, (_, after) = cases.text(stored), cases.pair_of(stored)
+        else:
+            target = cases.target(number).name
+            compiler = next(index for index, one in enumerate(settings.compilers) if target in one.targets)
+            text, (_, after) = cases.generate(number), cases.pair(number, compiler)
+        text = with_header(text, Launch(flags=after.flags).as_header())
     if as_json:
         options.print_json({"case": number, "text": text})
     else:

@@ -5,7 +5,11 @@ from farm.output import summary
 from farm.store.reading import read_campaign
 
 
-def status(folder: options.Folder = options.DEFAULT_FOLDER, as_json: options.AsJson = False) -> None:
+def status(
+    folder: options.Folder = options.DEFAULT_FOLDER,
+    allow_flags: options.AllowFlags = None,
+    as_json: options.AsJson = False,
+) -> None:
     """Show a campaign's counts, workers and findings, also while it runs."""
     with read_campaign(folder) as campaign:
         running = campaign.is_running()

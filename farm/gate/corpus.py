@@ -1,10 +1,12 @@
 """Replaying a folder of earlier reproducers."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from farm.gate.decision import Decision, Standing
 from farm.gate.excuses import Excuses, Hit
 from farm.store.writing import finding_id
+from farm.trust import require_header
 from kernel.case import load_text
 from kernel.errors import InvalidCase, UsageError
 from optimizer.compilers import Compiler
@@ -16,9 +18,30 @@ from triage.reproducer import read_claim
 
 
 def corpus_files(folder: Path) -> list[Path]:
+    """The cases in a folder and all below it, also behind symbolic links."""
     if not folder.is_dir():
         raise UsageError(f"the corpus {folder} is not a folder; give a folder of .ll reproducers")
-    return sorted(path for path in folder.rglob("*") if path.suffix.lower() == ".ll" and not path.is_dir())
+    found: list[Path] = []
+    seen: set[Path] = set()
+    waiting = [folder]
+    while waiting:
+        path = waiting.pop()
+        if not path.exists():
+            raise UsageError(f"the corpus has a link to nothing, {path}; mend or remove it")
+        # A link may lead back up.
+        if path.is_dir() and path.resolve() not in seen:
+            seen.add(path.resolve())
+            waiting += sorted(path.iterdir(), reverse=True)
+        elif not path.is_dir() and path.suffix.lower() in (".ll", ".bc"):
+            found.append(path)
+    return sorted(found)
+
+
+def require_headers(paths: list[Path], allow_flags: str | None) -> None:
+    for path in paths:
+        # `check_file` reports a file that cannot be read.
+        with suppress(InvalidCase):
+            require_header(load_text(path), path, allow_flags)
 
 
 def check_file(path: Path, name: str, compiler: Compiler, excuses: Excuses, decision: Decision) -> set[str]:

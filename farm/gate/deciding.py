@@ -13,7 +13,9 @@ from typing import Any
 from msgspec import DecodeError
 from msgspec.structs import replace
 
-from farm.gate.corpus import check_file, corpus_files
+from farm.campaign.planning import adopted
+from farm.gate.builds import check_builds
+from farm.gate.corpus import check_file, corpus_files, require_headers
 from farm.gate.decision import Decision, Standing, remember, stamp
 from farm.gate.evidence import check_course, check_targets, damage
 from farm.gate.excuses import Excuses
@@ -24,6 +26,7 @@ from farm.output import summary
 from farm.store import folder as files
 from farm.store.reading import Campaign, read_campaign
 from farm.store.records import Settings, State
+from farm.trust import require_compiler, require_flags
 from kernel.errors import UsageError
 from optimizer.compilers import Compiler
 from workers.messages import FailingCase
@@ -32,6 +35,8 @@ from workers.toolchain import Cases, Toolchain
 
 @dataclass(frozen=True, slots=True)
 class Demands:
+    """The options of `gate`."""
+
     folder: Path
     compiler: str | None
     mcpus: Sequence[str]
@@ -41,10 +46,11 @@ class Demands:
     corpus: Path | None
     jobs: int
     seconds: float
+    allow_flags: str | None = None
 
 
 def decide(demands: Demands) -> tuple[Decision, list[dict[str, Any]]]:
-    """Also gives the blocking findings as JSON. Raises UsageError only for a wrong call."""
+    """Also gives the blocking findings as JSON. Raises UsageError only for a usage error."""
     with ExitStack() as stack:
         gate = _Gate(demands, stack)
         gate.run()
@@ -56,6 +62,7 @@ class _Gate:
         self._demands, self._folder = demands, demands.folder
         self._deadline = time.monotonic() + demands.seconds
         self._corpus = corpus_files(demands.corpus) if demands.corpus else []
+        require_headers(self._corpus, demands.allow_flags)
         self._excuses = Excuses(
             read_waivers(demands.waivers) if demands.waivers else {}, demands.baseline, stack
         )
@@ -68,6 +75,9 @@ class _Gate:
 
     def run(self) -> None:
         settings = self._sound_settings()
+        if settings:
+            flags = (*settings.setup.flags, *settings.setup.before_flags)
+            require_flags(flags, f"the campaign in {self._folder}", self._demands.allow_flags)
         gated = self._check_compilers(settings) if settings else []
         self._replay_corpus([self._released] if self._released else list(self._at_hand.values()))
         if settings and gated:
@@ -97,6 +107,8 @@ class _Gate:
         for index, record in enumerate(settings.compilers):
             is_released = released is not None and released.identity == record.identity
             try:
+                if not is_released:
+                    require_compiler(record.spec, "it")
                 here = released if released and is_released else self._excuses.open(record.spec)
                 trouble = "" if here.identity == record.identity else "it has changed since the campaign"
             except UsageError as error:
@@ -144,12 +156,11 @@ class _Gate:
 
     def _judge(self, settings: Settings, gated: list[int]) -> None:
         cases = self._cases(settings)
+        self._check_builds(settings, gated)
         sorter = Sorter(gated, self._excuses, cases, self._in_time)
         if cases:
             demands = self._demands
-            self._finish(
-                UnfinishedWork(self._folder, cases.toolchain.setup, demands.jobs, self._in_time), sorter
-            )
+            self._finish(UnfinishedWork(self._folder, cases.toolchain, demands.jobs, self._in_time), sorter)
         with read_campaign(self._folder) as campaign:
             running, found = campaign.is_running(), sorter.sort(campaign)
             check_course(campaign, running, self.decision)
@@ -160,17 +171,26 @@ class _Gate:
             blocking = (each for each in campaign.findings() if each.id in self.decision.blocking)
             self.findings = [summary.finding_json(campaign, finding) for finding in blocking]
         if self.decision.standing and not self._in_time():
-            self.decision.notes.append("The gate's --time ran out; give it more. What it triaged is kept.")
+            self.decision.run_out_of_time()
+
+    def _check_builds(self, settings: Settings, gated: list[int]) -> None:
+        for index in gated:
+            record, compiler = settings.compilers[index], self._at_hand.get(index)
+            broken = record.broken
+            if broken is None and compiler:
+                toolchain = Toolchain(settings.setup, [compiler])
+                broken = toolchain.broken_builds(compiler, record.targets, settings.plan.builds)
+            self._seen |= check_builds(record.spec, broken or (), self._excuses, self.decision)
 
     def _cases(self, settings: Settings) -> Cases | None:
         compilers = list(self._at_hand.values())
         toolchain = Toolchain(
             replace(settings.setup, compilers=tuple(each.spec for each in compilers)), compilers
         )
-        if lacking := toolchain.fingerprint.lacks(settings.plan.fingerprint):
+        if lacking := toolchain.fingerprint.lacks_compilers(settings.plan.fingerprint):
             self.decision.notes.append(f"The gate cannot run the campaign's cases again: {lacking}.")
             return None
-        return toolchain.cases_of(settings.plan)
+        return toolchain.cases_of(adopted(settings, toolchain).plan)
 
     def _finish(self, unfinished: UnfinishedWork, sorter: Sorter) -> None:
         with read_campaign(self._folder) as campaign:
@@ -203,4 +223,5 @@ def _untold(campaign: Campaign, found: Sorted) -> Iterator[tuple[FailingCase, bo
     """Those that look like no known bug come first, since one new bug decides."""
     for alike, cases in sorted(found.untold, key=lambda each: each[0].state is not State.UNRECOGNISED):
         for case in campaign.failing_cases(alike) if cases is None else cases:
-            yield case, alike.state is State.PRESUMED
+            if not case.needs_release:
+                yield case, alike.state is State.PRESUMED

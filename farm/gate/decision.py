@@ -12,6 +12,9 @@ from farm.store.reading import Campaign
 
 _FILE = "gate.json"
 
+# The names of the checks that fail the gate without proving a divergence.
+TIME, UNTOLD = "time", "untold"
+
 
 class Standing(IntEnum):
     """The values are exit codes."""
@@ -22,6 +25,8 @@ class Standing(IntEnum):
 
 
 class Check(Struct, frozen=True):
+    """One thing that the gate looked at."""
+
     group: str
     name: str
     standing: Standing
@@ -33,6 +38,8 @@ class Check(Struct, frozen=True):
 
 
 class Excuse(Struct, frozen=True):
+    """Hits that a waiver or the baseline let through."""
+
     finding: str | None
     """None for hits that the baseline shares and that belong to no finding yet."""
     by: str
@@ -76,9 +83,17 @@ class Decision(Struct):
     def headline(self) -> str:
         if self.standing is Standing.GOOD:
             return "Passed, with known bugs excused" if self.excuses else "Passed"
-        return (
-            "Failed: the compiler diverges" if self.standing is Standing.DIVERGES else "Not enough evidence"
-        )
+        if self.standing is Standing.THIN:
+            return "Not enough evidence"
+        failed = {check.name for check in self.checks if check.standing is Standing.DIVERGES}
+        if failed - {TIME, UNTOLD}:
+            return "Failed: the compiler diverges"
+        return "Failed: the gate ran out of time" if TIME in failed else "Failed: some hits could not be told"
+
+    def run_out_of_time(self) -> None:
+        """Says so first, and leaves the standing as it is."""
+        detail = "the gate ran out of time; run it again with a longer --time. What it triaged is kept"
+        self.checks.insert(0, Check("campaign", TIME, self.standing, detail))
 
     def add(self, group: str, name: str, standing: Standing, detail: str) -> None:
         self.checks.append(Check(group, name, standing, " ".join(detail.split())))

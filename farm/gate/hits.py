@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from farm.gate.decision import Decision, Standing
+from farm.gate.decision import UNTOLD, Decision, Standing
 from farm.gate.excuses import Excuses, Hit
 from farm.gate.waivers import Waiver
 from farm.output import summary
@@ -18,19 +18,25 @@ from workers.toolchain import Cases
 
 @dataclass(slots=True)
 class Sorted:
+    """The hits of a campaign, by what they mean for the release."""
+
     excused: Counter[tuple[str | None, Waiver | None]] = field(default_factory=Counter)
     blocking: Counter[str] = field(default_factory=Counter)
     """Hits that are shown to be a finding, and that nothing excuses."""
     untold: list[tuple[FailureCount, list[FailingCase] | None]] = field(default_factory=list)
     """The cases are listed where only some of a count are meant."""
+    uncompared: Counter[str] = field(default_factory=Counter)
+    """Hits that another compiler might excuse, by why they could not be run on it. They are untold too."""
     seen: set[str] = field(default_factory=set)
 
 
 class Sorter:
+    """Sorts hits, and remembers what other compilers made of them."""
+
     def __init__(
         self, compilers: Sequence[int], excuses: Excuses, cases: Cases | None, in_time: Callable[[], bool]
     ) -> None:
-        """Without `cases`, none can be generated again, and so no other compiler can excuse one."""
+        """Without `cases`, the compilers are not at hand, and so no other can excuse a hit."""
         self._compilers, self._excuses, self._cases, self._in_time = compilers, excuses, cases, in_time
         self._shared: dict[tuple[int, int, str], bool] = {}
 
@@ -53,12 +59,18 @@ class Sorter:
         count = alike.count
         left: list[FailingCase] | None = None
         for waiver, other in judges:
-            if other is None or self._is_itself(campaign, alike, other, waiver):
+            if other is None or self._is_itself(campaign, alike, other):
                 left = []
             else:
                 left = campaign.failing_cases(alike) if left is None else left
                 left = [case for case in left if not self._is_shared(case, other)]
             found.excused[shown, waiver] += count - len(left)
+            count = len(left)
+        if left:
+            others = [other for _, other in judges if other]
+            obstacles = [self._obstacle(case, others) for case in left]
+            found.uncompared.update(filter(None, obstacles))
+            left = [case for case, obstacle in zip(left, obstacles, strict=True) if not obstacle]
             count = len(left)
         if count and shown:
             found.blocking[shown] += count
@@ -66,23 +78,32 @@ class Sorter:
             found.untold.append((alike, left))
 
     @staticmethod
-    def _is_itself(campaign: Campaign, alike: FailureCount, other: Compiler, waiver: Waiver | None) -> bool:
+    def _is_itself(campaign: Campaign, alike: FailureCount, other: Compiler) -> bool:
         """A weak identity proves too little, and a campaign's flags may be the very patch under test."""
         setup, own = campaign.settings.setup, campaign.settings.compilers[alike.compiler]
-        same_flags = waiver is not None or not (setup.flags or setup.before_flags)
-        return own.identity == other.identity and not own.weak and same_flags
+        return own.identity == other.identity and not (own.weak or setup.flags or setup.before_flags)
+
+    def _obstacle(self, case: FailingCase, others: list[Compiler]) -> str:
+        """Why a hit was not compared with all of these; empty if it was."""
+        if all((case.number, case.compiler, other.spec) in self._shared for other in others):
+            return ""
+        if case.needs_release:
+            return f"stored only as a number, which only {case.needs_release} can judge again"
+        return (
+            "not compared in time" if self._cases else "not compared, as the campaign's compiler is missing"
+        )
 
     def _is_shared(self, case: FailingCase, other: Compiler) -> bool:
         key = (case.number, case.compiler, other.spec)
         if key not in self._shared:
-            if not self._cases or not self._in_time():
+            if not self._cases or case.needs_release or not self._in_time():
                 return False
-            builds = self._cases.pair(case.number, case.compiler)
+            builds = self._cases.pair_of(case)
 
             def builds_on(compiler: Compiler) -> Pair:
                 return BuildTable(compiler, builds[1].target, [builds[1].name]).pairs[0]
 
-            self._shared[key] = Hit(self._cases.text(case.number), builds, builds_on).is_shared_by(other)
+            self._shared[key] = Hit(self._cases.text(case), builds, builds_on).is_shared_by(other)
         return self._shared[key]
 
 
@@ -99,16 +120,24 @@ def check_hits(campaign: Campaign, found: Sorted, excuses: Excuses, decision: De
             hits_ = summary.counted(found.blocking[finding.id] + untold[finding.id], "hit")
             detail = f"{finding.bug.signature}, {hits_}{excuses.why_not(finding.bug.signature)}"
             decision.add("divergences", finding.id, Standing.DIVERGES, detail)
-    decision.untold = untold.total()
-    if found.untold:
-        alike, cases = found.untold[0]
-        example = (cases or campaign.failing_cases(alike, 1))[0].number
-        detail = (
-            f"{summary.counted(decision.untold, 'hit')} could not be told: "
-            f"{decision.untold - untold[None]:,} only presumed to be a finding "
-            f"and {untold[None]:,} not triaged, such as case-{example}"
-        )
-        decision.add("divergences", "untold", Standing.DIVERGES, detail)
-    elif not found.blocking:
+    decision.untold = untold.total() + found.uncompared.total()
+    if decision.untold:
+        hits_ = summary.counted(decision.untold, "hit")
+        detail = f"{hits_} could not be told: {_why_untold(campaign, found, untold)}"
+        decision.add("divergences", UNTOLD, Standing.DIVERGES, detail)
+    elif not found.blocking and not any(check.name == "builds" for check in decision.checks):
         detail = "none that is not excused" if found.excused.total() else "none"
         decision.add("divergences", "divergences", Standing.GOOD, detail)
+
+
+def _why_untold(campaign: Campaign, found: Sorted, untold: Counter[str | None]) -> str:
+    causes = [f"{count:,} {obstacle}" for obstacle, count in found.uncompared.items()]
+    if found.untold:
+        alike, cases = found.untold[0]
+        example = (cases or campaign.failing_cases(alike, 1))[0]
+        causes.append(
+            f"{untold.total() - untold[None]:,} only presumed to be a finding "
+            f"and {untold[None]:,} not triaged, such as case-{example.number}"
+            + (f", which only {example.needs_release} can print" if example.needs_release else "")
+        )
+    return "; ".join(causes)

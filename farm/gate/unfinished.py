@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from farm.campaign.coordinator import batch_id
+from farm.campaign.planning import adopted
 from farm.store import folder as files
 from farm.store.writing import Recorder, finding_id, record_campaign
 from kernel.errors import UsageError
@@ -22,23 +23,23 @@ from workers.messages import (
     Refused,
     Reply,
     Result,
-    Setup,
     Task,
     Triage,
     TriageResult,
     add_counts,
 )
 from workers.pool import LocalPool
+from workers.toolchain import Toolchain
 
 _WAIT_SECONDS = 0.5
 
 
 @dataclass(frozen=True, slots=True)
 class UnfinishedWork:
-    """Raises UsageError or OSError if the campaign is taken or read-only, or its compiler has changed."""
+    """Does that work. Raises UsageError or OSError if the campaign is taken, read-only or out of date."""
 
     folder: Path
-    setup: Setup
+    toolchain: Toolchain
     jobs: int
     in_time: Callable[[], bool]
 
@@ -83,12 +84,13 @@ class UnfinishedWork:
     @contextmanager
     def _store(self) -> Iterator[Recorder]:
         with files.locked(self.folder), record_campaign(self.folder) as store:
+            store.adopt(adopted(store.settings, self.toolchain))
             yield store
 
     def _perform(self, waiting: deque[Task]) -> Iterator[tuple[Task, Reply]]:
         """The caller may change `waiting` on the way."""
         in_hand: dict[str, Task] = {}
-        with closing(LocalPool(self.setup, self.jobs)) as pool:
+        with closing(LocalPool(self.toolchain.setup, self.jobs)) as pool:
             while (waiting or in_hand) and self.in_time():
                 while waiting and len(in_hand) < self.jobs:
                     task = waiting.popleft()

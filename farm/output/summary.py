@@ -136,6 +136,12 @@ def describe_settings(campaign: Campaign) -> list[str]:
         lines.append(f"  {compiler.spec} (LLVM {compiler.version}) on {' '.join(compiler.targets)}")
         if compiler.left_out:
             lines.append(f"    left out, because it lacks them: {' '.join(compiler.left_out)}")
+        if broken := compiler.broken:
+            first = broken[0]
+            lines.append(
+                f"    {counted(len(broken), 'build')} cannot compile a trivial kernel, which fails the gate; "
+                f"such as {first.build} on {first.target}: {_clipped(first.detail)}"
+            )
         if compiler.weak:
             lines.append("    its identity is weak: a change behind the wrapper script may go unnoticed")
     return lines

@@ -2,21 +2,25 @@
 
 import fcntl
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from msgspec import json
 
 from farm.store.records import Progress, Settings
 from kernel.errors import UsageError
 
-FORMAT = 1
+FORMAT = 2
 DATABASE = "campaign.sqlite"
 FINDINGS = "findings"
+FORMAT_1_COPY = "format-1"
+"""A migrated campaign as it was, for the one release that can print its numbered cases."""
 _LOCK = "lock"
 _UNFINISHED = "campaign.new"
 _APPLICATION_ID = int.from_bytes(b"LDSF")
@@ -46,13 +50,18 @@ def create(folder: Path, settings: Settings) -> None:
     with closing(sqlite3.connect(unfinished)) as db:
         db.executescript(
             f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT}; BEGIN;"
-            + files(__package__).joinpath("schema.sql").read_text()
+            + _script("schema.sql")
+            + _script("format-2.sql")
         )
         records = (("settings", json.encode(settings)), ("progress", json.encode(Progress())))
         db.executemany("INSERT INTO campaign VALUES (?, ?)", records)
         db.commit()
         db.execute("PRAGMA journal_mode = WAL")
     unfinished.replace(folder / DATABASE)
+
+
+def _script(name: str) -> str:
+    return files(__package__).joinpath(name).read_text()
 
 
 def replace_file(path: Path, data: bytes) -> None:
@@ -65,16 +74,43 @@ def replace_file(path: Path, data: bytes) -> None:
         unfinished.unlink(missing_ok=True)
 
 
-def connect(folder: Path) -> sqlite3.Connection:
+@contextmanager
+def connect_to_write(folder: Path) -> Iterator[sqlite3.Connection]:
+    """Migrates a campaign of format 1. The caller holds the lock."""
+    with closing(_connect(folder, folder / DATABASE)) as db:
+        if _format_of(db, folder) == 1:
+            (folder / FORMAT_1_COPY).mkdir(exist_ok=True)
+            with closing(sqlite3.connect(folder / FORMAT_1_COPY / DATABASE)) as copy:
+                db.backup(copy)
+            db.executescript(f"BEGIN; {_script('format-2.sql')} PRAGMA user_version = 2; COMMIT;")
+        yield db
+
+
+@contextmanager
+def connect_to_read(folder: Path) -> Iterator[sqlite3.Connection]:
+    """Changes nothing, and also works on read-only storage. Format 1 looks like an empty format 2."""
+    with ExitStack() as stack:
+        file, options = folder / DATABASE, ""
+        # SQLite reads a write-ahead log through an index, which it cannot make in a read-only folder.
+        if not os.access(folder, os.W_OK) and not is_running(folder):
+            if (log := folder / f"{DATABASE}-wal").exists() and log.stat().st_size:
+                elsewhere = Path(stack.enter_context(TemporaryDirectory(prefix="ldsfarm-")))
+                shutil.copyfile(log, elsewhere / log.name)
+                file = shutil.copyfile(file, elsewhere / DATABASE)
+            else:
+                options = "?immutable=1"
+        db = stack.enter_context(closing(_connect(folder, file, options)))
+        if _format_of(db, folder) == 1:
+            db.execute("PRAGMA temp_store = MEMORY")
+            db.executescript(_script("format-2.sql").replace("CREATE TABLE", "CREATE TEMP TABLE"))
+        db.execute("PRAGMA query_only = ON")
+        yield db
+
+
+def _connect(folder: Path, file: Path, options: str = "") -> sqlite3.Connection:
     if not holds_campaign(folder):
         raise UsageError(f"{folder} holds no campaign; name one with --dir, or start one with `ldsfarm run`")
-    db = sqlite3.connect(folder / DATABASE, isolation_level=None, timeout=30)
-    try:
-        _check_format(db, folder)
-    except BaseException:
-        db.close()
-        raise
-    return db
+    return sqlite3.connect(file.absolute().as_uri() + options, uri=True, isolation_level=None, timeout=30)
 
 
 def damaged(folder: Path, cause: object) -> UsageError:
@@ -83,7 +119,7 @@ def damaged(folder: Path, cause: object) -> UsageError:
     )
 
 
-def _check_format(db: sqlite3.Connection, folder: Path) -> None:
+def _format_of(db: sqlite3.Connection, folder: Path) -> int:
     try:
         (application,) = db.execute("PRAGMA application_id").fetchone()
         (found,) = db.execute("PRAGMA user_version").fetchone()
@@ -97,6 +133,7 @@ def _check_format(db: sqlite3.Connection, folder: Path) -> None:
         raise UsageError(
             f"{folder} has campaign format {found} and this ldsfarm reads {FORMAT}; upgrade ldsfarm"
         )
+    return int(found)
 
 
 @contextmanager

@@ -2,8 +2,9 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from difflib import get_close_matches
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -32,6 +33,8 @@ T = TypeVar("T")
 
 
 class Campaign:
+    """A view of one campaign folder."""
+
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
         self.folder = folder
         self.db = db
@@ -116,19 +119,22 @@ class Campaign:
         )
         return {id_ for (id_,) in rows}
 
-    def failing_cases(self, alike: FailureCount, limit: int = -1) -> list[FailingCase]:
-        """The cases behind one of `failure_counts`, by number. `workers.toolchain.Bench` regenerates them."""
+    def failing_cases(
+        self, alike: FailureCount, limit: int = -1, *, judgeable_only: bool = False
+    ) -> list[FailingCase]:
+        """The cases behind one of `failure_counts`, by number."""
         # The state is spelt out because SQLite chooses a partial index before it sees parameters.
         waiting = "INDEXED BY failures_to_triage" if alike.state < State.SHOWN else ""
         rows = self.db.execute(
-            f"""SELECT number, builds.name, failure FROM failures {waiting} JOIN builds ON builds.id = build
+            f"""SELECT number, builds.name, failure, packed
+            FROM failures {waiting} JOIN builds ON builds.id = build LEFT JOIN cases USING (number)
             WHERE state = ? {"AND state < 4" if waiting else ""}
             AND finding = coalesce((SELECT serial FROM findings WHERE id = ?), 0)
             AND sort = (SELECT id FROM sorts WHERE (kind, rule, compiler, target) = (?, ?, ?, ?))
-            ORDER BY number LIMIT ?""",
-            (alike.state, alike.finding, alike.kind, alike.rule, alike.compiler, alike.target, limit),
+            ORDER BY number""",
+            (alike.state, alike.finding, alike.kind, alike.rule, alike.compiler, alike.target),
         )
-        return [
+        cases = (
             FailingCase(
                 number,
                 alike.compiler,
@@ -137,9 +143,41 @@ class Campaign:
                 alike.kind,
                 alike.rule,
                 json.decode(failure, type=Failure) if failure else None,
+                packed,
+                "" if packed else self.release_needed_for(number),
             )
-            for number, build, failure in rows
-        ]
+            for number, build, failure, packed in rows
+        )
+        wanted = (case for case in cases if not (judgeable_only and case.needs_release))
+        return list(islice(wanted, None if limit < 0 else limit))
+
+    def stored_case(self, number: int) -> FailingCase | None:
+        """One of the hits of a case whose text is stored."""
+        row = self.db.execute(
+            """SELECT compiler, target, builds.name, kind, rule, packed FROM cases CROSS JOIN sorts
+            JOIN failures ON (sort, failures.number) = (sorts.id, cases.number)
+            JOIN builds ON builds.id = build WHERE cases.number = ?""",
+            (number,),
+        ).fetchone()
+        if row is None:
+            return None
+        compiler, target, build, kind, rule, packed = row
+        return FailingCase(number, compiler, target, build, kind, rule, packed=packed)
+
+    def release_needed_for(self, number: int) -> str:
+        """The release whose generators drew a case; empty if this one draws the same."""
+        query = "SELECT release FROM retired WHERE first <= ?1 AND ?1 < stop"
+        if row := self.db.execute(query, (number,)).fetchone():
+            return str(row[0])
+        return "" if self.settings.plan.is_current else self.release
+
+    @property
+    def release(self) -> str:
+        """The one that ran the campaign last."""
+        plan = self.settings.plan
+        return (
+            "commit e1d69bd of ldsfarm" if plan.case_format == "1" else f"ldsfarm {plan.fingerprint.ldsfarm}"
+        )
 
     def reasons(self) -> list[Reason]:
         rows = self.db.execute(
@@ -166,7 +204,6 @@ class Campaign:
 @contextmanager
 def read_campaign(folder: Path) -> Iterator[Campaign]:
     """The campaign as it was at one instant."""
-    with closing(files.connect(folder)) as db:
-        db.execute("PRAGMA query_only = ON")
+    with files.connect_to_read(folder) as db:
         db.execute("BEGIN")
         yield Campaign(folder, db)

@@ -5,12 +5,15 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
+from optimizer.health import BrokenBuild
 from oracle.verdicts import Verdict
 from triage.records import Bug
 from workers.messages import Plan, Setup
 
 
 class CompilerRecord(Struct, frozen=True):
+    """A compiler as it was when the campaign started."""
+
     spec: str
     version: str
     identity: str
@@ -19,10 +22,12 @@ class CompilerRecord(Struct, frozen=True):
     """Those of the campaign's targets that this compiler has."""
     left_out: tuple[str, ...] = ()
     """Builds and switches of ours that it lacks."""
+    broken: tuple[BrokenBuild, ...] | None = None
+    """None in a campaign of format 1, which did not try its builds."""
 
 
 class Settings(Struct, frozen=True):
-    """Fixed when the campaign starts. Everywhere else, a compiler is an index into `compilers`."""
+    """What a campaign was started with. Everywhere else, a compiler is an index into `compilers`."""
 
     plan: Plan
     setup: Setup

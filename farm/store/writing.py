@@ -4,14 +4,15 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 
 from msgspec import json
 
 from farm.store import folder as files
 from farm.store.reading import Campaign
-from farm.store.records import State, WorkerRecord
+from farm.store.records import Settings, State, WorkerRecord
 from oracle.verdicts import Verdict
 from triage.details.records import FindingDetails
 from triage.records import Triaged
@@ -21,6 +22,9 @@ from workers.numbering import block_of
 LOSSES_TO_SPLIT = 2
 LOSSES_TO_QUARANTINE = 3
 MAX_REASONS = 200
+MAX_CASE_BYTES = 1 << 30
+"""Past this size of the database, only the first hits of each sort keep their case; others keep a number."""
+ALWAYS_STORED = 20
 _FORGET_WORKER_SECONDS = 24 * 3600
 _VARYING = re.compile(r"[%@][\w.]+|\b[vsa]?\d+\b|\b0x\w+")
 
@@ -30,6 +34,8 @@ def finding_id(signature: str) -> str:
 
 
 class Recorder(Campaign):
+    """A campaign that is open for writing."""
+
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
         super().__init__(folder, db)
         self._tallies = self.tallies()
@@ -37,6 +43,20 @@ class Recorder(Campaign):
         self._changed_tallies: set[tuple[int, str]] = set()
         self._changed_workers: set[str] = set()
         self._next_moment = 0.0
+
+    def adopt(self, settings: Settings) -> None:
+        """Goes on under this installation. If it draws other cases, the numbers so far are retired."""
+        if settings.plan.case_format != self.settings.plan.case_format:
+            taken = [range(*row) for row in self.db.execute("SELECT first, stop FROM retired")]
+            end, first = self.progress.next_case, 0
+            for numbers in sorted([*taken, *self.open_batches(), range(end, end)], key=attrgetter("start")):
+                if first < numbers.start:
+                    self.db.execute(
+                        "INSERT INTO retired VALUES (?, ?, ?)", (first, numbers.start, self.release)
+                    )
+                first = numbers.stop
+        self.settings = settings
+        self.db.execute("UPDATE campaign SET record = ? WHERE name = 'settings'", (json.encode(settings),))
 
     def open_batch(self, count: int) -> range:
         first = self.progress.next_case
@@ -109,6 +129,21 @@ class Recorder(Campaign):
             WHERE (kind, rule, compiler, target) = (?, ?, ?, ?) AND name = ? ON CONFLICT DO NOTHING""",
             (case.number, State.NEW, case.failure and json.encode(case.failure), *sort, case.build),
         )
+        if case.packed and self._has_room_for(sort):
+            self.db.execute("INSERT OR IGNORE INTO cases VALUES (?, ?)", (case.number, case.packed))
+
+    def _has_room_for(self, sort: tuple[str, str, int, str]) -> bool:
+        (size,) = self.db.execute(
+            "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        ).fetchone()
+        if size < MAX_CASE_BYTES:
+            return True
+        (hits,) = self.db.execute(
+            """SELECT sum(count) FROM failure_counts JOIN sorts ON id = sort
+            WHERE (kind, rule, compiler, target) = (?, ?, ?, ?)""",
+            sort,
+        ).fetchone()
+        return bool(hits <= ALWAYS_STORED)
 
     def _add_reason(self, verdict: str, detail: str, number: int) -> None:
         pattern = _VARYING.sub("", detail)[:120]
@@ -227,7 +262,7 @@ class Recorder(Campaign):
 @contextmanager
 def record_campaign(folder: Path) -> Iterator[Recorder]:
     """The caller holds `folder.locked`. What is not committed is rolled back."""
-    with closing(files.connect(folder)) as db:
+    with files.connect_to_write(folder) as db:
         # A power cut may undo the last commits, whole; their batches are then still on the ledger.
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA wal_autocheckpoint = 256")

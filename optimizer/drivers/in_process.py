@@ -9,12 +9,12 @@ import signal
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from tempfile import TemporaryFile
 from typing import IO
 
 import msgspec
 from msgspec.structs import replace
 
+from kernel.linux import memory_file
 from optimizer.calls import Call, Outcome
 from optimizer.drivers.serving import run_forked
 
@@ -57,7 +57,7 @@ def translate_all(translator: Translator, call: Call, texts: Sequence[str]) -> l
 
 def _until_death(translator: Translator, call: Call, texts: Sequence[str]) -> list[Outcome]:
     """The outcomes from one fork. A death counts only on its first text, where no other can be the cause."""
-    with TemporaryFile() as log:
+    with memory_file() as log:
         end = run_forked(lambda: _compile_each(translator, call, texts, log), call.cpu_seconds * len(texts))
         log.seek(0)
         outcomes = msgspec.json.Decoder(Outcome).decode_lines(log.read())

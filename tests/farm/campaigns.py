@@ -8,12 +8,12 @@ from farm.store.writing import record_campaign
 from oracle.verdicts import Failure, Verdict
 from simulator.rules import Kind
 from triage.records import Bug, Triaged
-from workers.messages import BatchResult, FailingCase, Fingerprint, Plan, Setup, Tally
+from workers.messages import BatchResult, FailingCase, Fingerprint, Plan, Setup, Tally, current_case_format
 
 SETUP = Setup(("embedded",))
-PLAN = Plan("campaign", Fingerprint.here(SETUP, ("identity",)), 1, {}, ("gfx900",))
+PLAN = Plan("campaign", Fingerprint.here(SETUP, ("identity",)), 1, {}, ("gfx900",), (), current_case_format())
 SETTINGS = Settings(
-    PLAN, SETUP, (CompilerRecord("embedded", "22", "identity", False, ("gfx900",)),), "default", 0
+    PLAN, SETUP, (CompilerRecord("embedded", "22", "identity", False, ("gfx900",), (), ()),), "default", 0
 )
 
 

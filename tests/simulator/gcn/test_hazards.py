@@ -75,6 +75,28 @@ RULES = [
         "ds_store_b32 v1, v0\ns_wait_dscnt 0x0\ns_barrier_signal -1",
         {"mcpu": "gfx1200", **TWO_WAVES},
     ),
+    *(
+        (
+            rule,
+            f"{OTHER_WAVE}\nds_write_b32 v1, v0\n{first}\n{{}}\ns_barrier\n{second}\n{KEEP}",
+            "",
+            WAIT,
+            TWO_WAVES,
+        )
+        for rule, first, second in [
+            ("store-in-flight-at-barrier", "", "ds_write_b32 v3, v0"),
+            ("store-in-flight-at-barrier", "", "v_mov_b32_e32 v4, 0\nds_or_rtn_b32 v2, v3, v4"),
+            ("load-in-flight-at-barrier", f"{WAIT}\ns_barrier\nds_read_b32 v2, v3", "ds_write_b32 v1, v1"),
+        ]
+    ),
+    ("high-lds-bits", "v_or_b32_e32 v3, {}, v1\nds_write_b32 v3, v0", "0x10000", "0", {}),
+    (
+        "store-to-constant",
+        "s_mov_b32 s4, 0x10000\ns_mov_b32 s5, 0x7300\nglobal_store_dword v1, v0, s[{}]",
+        "4:5",
+        "0:1",
+        {"items": 1},
+    ),
     (
         "scalar-load-in-flight",
         f"s_load_dword s4, s[0:1], 0x0\n{{}}\nglobal_store_dword v1, v0, s[0:1]\n{KEEP_SCALAR}",
@@ -250,3 +272,8 @@ def test_a_wave_that_waited_does_not_answer_for_one_that_did_not():
 def test_what_is_not_modelled_is_refused_by_name(code, name):
     with pytest.raises(Unsupported, match=name):
         Bench(code)
+
+
+def test_neg_on_a_packed_integer_flips_its_sign_bit():
+    words = Bench(f"v_pk_add_u16 v2, v0, v0 neg_lo:[0,1]\n{STORE}").words
+    assert words[:64].tolist() == [0x8000 + 2 * item for item in range(64)]
