@@ -31,7 +31,8 @@ _EXIT_CODES = {
 
 def locate(id_or_file: str, folder: Path) -> tuple[Path, str | None]:
     """The reproducer, and for a finding the compiler that it was found on."""
-    if Path(id_or_file).exists():
+    # An export may be in a folder that is named after the finding.
+    if Path(id_or_file).exists() and not Path(id_or_file).is_dir():
         return Path(id_or_file), None
     if not id_or_file.strip().isalnum() or not holds_campaign(folder):
         raise UsageError(

@@ -9,7 +9,7 @@ import llvmlite.binding as llvm
 from msgspec.structs import replace
 
 from optimizer.calls import Call, Outcome
-from optimizer.drivers.in_process import parse_command, translate_all, with_preamble
+from optimizer.drivers.in_process import BrokenModule, parse_command, translate_all, with_preamble
 from optimizer.drivers.serving import Request, run_forked, serve
 
 _OPTION_SECONDS = 10
@@ -62,7 +62,10 @@ def _translator(call: Call) -> Callable[[str], str]:
     def translate(text: str) -> str:
         text = with_preamble(text, triple, str(machine.target_data))
         with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
-            module.verify()
+            try:
+                module.verify()
+            except RuntimeError as error:
+                raise BrokenModule(error) from None
             if call.tool == "llc":
                 return str(machine.emit_assembly(module))
             tuning = llvm.create_pipeline_tuning_options(level)

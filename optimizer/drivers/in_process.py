@@ -22,6 +22,10 @@ Translator = Callable[[Call], Callable[[str], str]]
 """Sets LLVM up for a call. What it returns raises RuntimeError for a text that LLVM refuses."""
 
 
+class BrokenModule(RuntimeError):
+    """The input does not verify; the message is the verifier's."""
+
+
 @dataclass
 class Command:
     """llc's and opt's own arguments, which LLVM's libraries do not know, apart from the rest."""
@@ -76,6 +80,9 @@ def _compile_each(translator: Translator, call: Call, texts: Sequence[str], log:
         signal.setitimer(signal.ITIMER_PROF, call.cpu_seconds)
         try:
             status, output = 0, translate(text)
+        except BrokenModule as error:
+            status, output = 1, ""
+            os.write(2, f"{error}\nerror: input module cannot be verified\n".encode())
         except RuntimeError as error:
             status, output = 1, ""
             os.write(2, f"error: {error}".replace("LLVM IR parsing error\n<string>", "<stdin>").encode())

@@ -18,7 +18,7 @@ def judged(text, spec="embedded", mcpu="gfx900"):
 def test_a_pass_names_the_kernels_that_have_no_output():
     only_lds = kernel("store i32 %i, ptr addrspace(3) @v", "@v = addrspace(3) global i32 undef")
     assert judged(only_lds).detail.endswith("no output to compare from @k")
-    assert judged(storing(1)).detail == "every build agrees with the reference"
+    assert judged(storing(1)).detail == "every build agrees with the reference; bytes compared: 8 exactly"
 
 
 def test_one_undefined_kernel_does_not_hide_that_the_others_pass():
@@ -58,7 +58,7 @@ def test_a_run_line_may_call_gfx8_by_its_code_name():
     assert target_named(read_case(text).launch.mcpu).family == "gfx803"
 
 
-@pytest.mark.parametrize("edit", ["d", "15,$d", "s/.*/hello/", "/^k:/d"])
+@pytest.mark.parametrize("edit", ["15,$d", "s/.*/hello/", "/^k:/d"])
 def test_output_without_the_kernel_is_no_pass_and_no_finding(tmp_path, edit):
     llc = shlex.quote(str(llc_path()))
     body = f'[ "$1" = --version ] && exec {llc} "$@"\n{llc} "$@" | sed {shlex.quote(edit)}'

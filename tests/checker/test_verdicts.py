@@ -31,7 +31,8 @@ def case(name):
 
 
 def kernel(parameters, body, header="; mcpu: gfx90a"):
-    return f"{header}\ndefine amdgpu_kernel void @k(ptr addrspace(1) %out{parameters}) {{\n{body}\nret void\n}}\n"
+    signature = f"amdgpu_kernel void @k(ptr addrspace(1) %out{parameters})"
+    return f"{header}\ndefine {signature} {{\n{body}\nret void\n}}\n"
 
 
 def scalars(text):

@@ -27,7 +27,7 @@ def test_check_prints_a_line_per_file_and_exits_by_the_worst(ldsfarm):
     code, out, _ = ldsfarm("check", "--json", CORRECT, "absent.ll", "broken.ll", MISCOMPILED)
     lines = [json.loads(line) for line in out.splitlines()]
     assert (code, [line["verdict"] for line in lines]) == (1, ["pass", "invalid", "invalid", "finding"])
-    assert set(lines[3]) == {"file", "verdict", "detail", "findings"}
+    assert set(lines[3]) == {"file", "verdict", "detail", "findings", "compared"}
     assert set(lines[3]["findings"][0]) == {"kind", "build", "detail"}
 
 

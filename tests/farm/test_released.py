@@ -2,7 +2,6 @@
 
 import ctypes
 import json
-import os
 import shutil
 import sqlite3
 import subprocess
@@ -122,7 +121,8 @@ def test_a_campaign_on_read_only_storage_is_shown_exported_and_reported(ldsfarm,
     folder = copied("ended")
     if killed:
         # The last commit of a killed run is in the write-ahead log alone.
-        change = "db = sqlite3.connect('ended/campaign.sqlite'); db.execute(\"UPDATE findings SET symptom = 'late'\")"
+        update = "UPDATE findings SET symptom = 'late'"
+        change = f"db = sqlite3.connect('ended/campaign.sqlite'); db.execute({update!r})"
         subprocess.run(
             [sys.executable, "-c", f"import os, sqlite3; {change}; db.commit(); os._exit(0)"], check=True
         )
@@ -138,9 +138,9 @@ def test_a_campaign_on_read_only_storage_is_shown_exported_and_reported(ldsfarm,
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    listed = set(os.listdir("ended"))
+    listed = set(Path("ended").iterdir())
     assert ("late" in call("findings").split()) == killed
     assert "5889cc1211" in call("show", "5889cc1211")
     call("export", "5889cc1211", "--out", "exported")
     call("report", "--out", "report.html")
-    assert set(os.listdir("ended")) == listed and Path("exported/issue.md").exists()
+    assert set(Path("ended").iterdir()) == listed and Path("exported/issue.md").exists()

@@ -96,7 +96,7 @@ def test_a_campaign_cannot_name_a_program_that_the_user_never_did(ldsfarm, tmp_p
         db.execute("UPDATE campaign SET record = CAST(replace(record, 'embedded', ?) AS BLOB)", (str(llc),))
     db.close()
     code, _, err = ldsfarm("repro", "5889cc1211")
-    assert code == 2 and f"add --compiler {llc}" in err
+    assert code == 2 and f"give --compiler {llc}" in err
     assert ldsfarm("repro", "5889cc1211", "--compiler", llc)[0] == 1
     assert ldsfarm("repro", "5889cc1211")[0] == 1
 

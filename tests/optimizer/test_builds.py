@@ -60,7 +60,7 @@ def test_draws_follow_the_weights():
 
 
 def test_what_a_compiler_lacks_is_left_out_and_reported(tmp_path):
-    lacks = 'case "$*" in *-combiner-store-merging*) exit 1;; esac'
+    lacks = 'case "$*" in *-combiner-store-merging*) echo Unknown command line argument >&2; exit 1;; esac'
     table = BuildTable(open_compiler(str(wrapper(tmp_path, lacks))), GFX900, ["O2", "opt-O3"])
     assert table.left_out == ["-combiner-store-merging=0", "opt-O3"]
     [(before, _)] = table.pairs

@@ -44,7 +44,7 @@ def test_a_reproducer_survives_another_editor(tmp_path):
 @pytest.mark.parametrize(
     ("entries", "words"),
     [
-        ({"ldsfarm-reproducer": "2"}, "upgrade ldsfarm"),
+        ({"ldsfarm-reproducer": "3"}, "upgrade ldsfarm"),
         ({"signature": ""}, "; signature:"),
         ({"kind": "odd"}, "wrong-output"),
         ({"mcpu": ""}, "names no chip"),

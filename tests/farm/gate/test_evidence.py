@@ -68,7 +68,7 @@ def test_a_running_campaign(ldsfarm):
 
 
 def test_a_batch_that_cannot_be_made_up_for(ldsfarm):
-    with campaign(by="0.0.1") as store:
+    with campaign(identity="22.1.0-since-rebuilt") as store:
         store.open_batch(4)
     assert_thin(ldsfarm, "4 cases were handed out and never judged")
 

@@ -16,7 +16,11 @@ EXCHANGE = """
 """
 
 
-@pytest.mark.parametrize("path", sorted(CASES.glob("*/*.ll")), ids=lambda path: path.stem)
+# Those in verdicts/ are held to the verdict in their headers, which may be `unsupported`.
+KEPT = sorted(set(CASES.glob("*/*.ll")) - set(CASES.glob("verdicts/*.ll")))
+
+
+@pytest.mark.parametrize("path", KEPT, ids=lambda path: path.stem)
 def test_every_kept_case_is_valid(path):
     text = load_text(path)
     for name in kernel_names(text):

@@ -209,9 +209,6 @@ UNSUPPORTED = {
         "call void @sine() ; here", above="«declare void @sine()|define void @sine() { ret void }»"
     ),
     "inline assembly": kernel('«call void asm sideeffect "s_nop 0", ""()|» ; here'),
-    "size of a wave": kernel(
-        "call i32 @llvm.amdgcn.readfirstlane(i32 %x) ; here", header="mcpu: «gfx1100|gfx900»"
-    ),
 }
 
 

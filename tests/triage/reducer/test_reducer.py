@@ -64,8 +64,9 @@ def test_candidates_are_well_formed_and_gain_no_undef(profile, number):
 def test_a_generated_case_shrinks_to_the_one_thing_asked_for(number):
     text = generate(load_profile("default"), 2, number, GFX900)
     small = reduced(text, lambda each: re.search(r"store [^,]* %", each) and steps_of(each, GFX900))
-    assert opcodes(small)[-2:] == ["store", "ret"]
-    assert len(opcodes(small)) <= 4
+    assert opcodes(small).count("store") == 1
+    # A loop stays where its counter is the stored value.
+    assert len(opcodes(small)) <= (7 if "phi" in opcodes(small) else 4)
     assert "; workgroup: 1\n" in small
 
 
