@@ -31,6 +31,32 @@ class Feature(Flag):
     TRUE16 = auto()
     """An operand can name half a register."""
     FLAT_SCRATCH_INSTS = auto()
+    MAD_MIX_INSTS = auto()
+    DL_INSTS = auto()
+    """Dot products, `v_fmac_f32` and `v_xnor_b32`."""
+
+    # What instructions do.
+    LDS_REQUIRES_M0_INIT = auto()
+    """M0 holds the limit of LDS addresses."""
+    UNALIGNED_DS_ACCESS = auto()
+    UNALIGNED_SCRATCH_ACCESS = auto()
+    FLAT_SCRATCH_IS_POINTER = auto()
+    """FLAT_SCRATCH holds an address, not a size and an offset."""
+    SIGNED_SCRATCH_OFFSETS = auto()
+    SMEM_ALIGNS_SUM = auto()
+    """A scalar load drops the low bits of its address, not those of each part of it."""
+    NO_SDST_CMPX = auto()
+    """`v_cmpx` writes EXEC alone."""
+    HALF_WAVE_BPERMUTE = auto()
+    """A wave of 64 permutes as two halves."""
+
+    # Wait counters.
+    VSCNT = auto()
+    """Vector stores have a counter of their own."""
+    FLAT_LGKM_VMEM_COUNT_IN_ORDER = auto()
+    """A flat access keeps its place on both of its counters."""
+    VMEM_WRITE_VGPR_IN_ORDER = auto()
+    """Vector loads write their registers in the order of their issue."""
 
     # The launch.
     WAVE32 = auto()
@@ -81,52 +107,50 @@ class Target:
         """The sizes that a wave can have, the default first."""
         return (32, 64) if self.has(Feature.WAVE32) else (64,)
 
-    @property
-    def generation(self) -> int:
-        return 0 if self.is_r600 else int(self.processor[3:-2])
-
-    @property
-    def packed_ids(self) -> bool:
-        return self.has(Feature.PACKED_TID)
-
-    @property
-    def architected_scratch(self) -> bool:
-        return self.has(Feature.ARCHITECTED_FLAT_SCRATCH)
-
-    @property
-    def xnack(self) -> bool:
-        return self.has(Feature.XNACK)
-
-    @property
-    def sram_ecc(self) -> bool:
-        return self.has(Feature.SRAM_ECC)
-
 
 F = Feature
-_GFX8 = F.GFX8_INSTS
-_GFX9_AND_LATER = _GFX8 | F.GFX9_INSTS | F.FLAT_SCRATCH_INSTS
-_GFX9 = _GFX9_AND_LATER | F.XNACK
-_GFX906 = _GFX9 | F.SRAM_ECC
+_GFX8 = F.GFX8_INSTS | F.VMEM_WRITE_VGPR_IN_ORDER | F.LDS_REQUIRES_M0_INIT | F.SMEM_ALIGNS_SUM
+_GFX9_AND_LATER = (
+    F.GFX8_INSTS
+    | F.GFX9_INSTS
+    | F.FLAT_SCRATCH_INSTS
+    | F.FLAT_SCRATCH_IS_POINTER
+    | F.UNALIGNED_DS_ACCESS
+    | F.UNALIGNED_SCRATCH_ACCESS
+)
+_GFX9 = _GFX9_AND_LATER | F.XNACK | F.VMEM_WRITE_VGPR_IN_ORDER
+_GFX900 = _GFX9 | F.MAD_MIX_INSTS
+_GFX906 = _GFX9 | F.SRAM_ECC | F.DL_INSTS
 _GFX908 = _GFX906 | F.MAI_INSTS
 _GFX90A = _GFX908 | F.GFX90A_INSTS | F.PACKED_TID
 _GFX942 = _GFX90A | F.GFX940_INSTS | F.ARCHITECTED_FLAT_SCRATCH
 _GFX950 = _GFX942 | F.GFX950_INSTS
-_GFX10_3 = _GFX9_AND_LATER | F.GFX10_INSTS | F.WAVE32
-_GFX11 = _GFX10_3 | F.GFX11_INSTS | F.TRUE16 | F.PACKED_TID | F.ARCHITECTED_FLAT_SCRATCH
+_GFX10_AND_LATER = (
+    _GFX9_AND_LATER
+    | F.GFX10_INSTS
+    | F.DL_INSTS
+    | F.WAVE32
+    | F.NO_SDST_CMPX
+    | F.VSCNT
+    | F.FLAT_LGKM_VMEM_COUNT_IN_ORDER
+)
+_GFX11_AND_LATER = _GFX10_AND_LATER | F.GFX11_INSTS | F.TRUE16 | F.PACKED_TID | F.ARCHITECTED_FLAT_SCRATCH
+_GFX10_3 = _GFX10_AND_LATER | F.VMEM_WRITE_VGPR_IN_ORDER | F.HALF_WAVE_BPERMUTE
+_GFX11 = _GFX11_AND_LATER | F.VMEM_WRITE_VGPR_IN_ORDER | F.HALF_WAVE_BPERMUTE
 _GFX11_5 = _GFX11 | F.SALU_FLOAT
-_GFX12 = _GFX11_5 | F.GFX12_INSTS | F.ARCHITECTED_SGPRS
+_GFX12 = _GFX11_AND_LATER | F.GFX12_INSTS | F.SALU_FLOAT | F.ARCHITECTED_SGPRS | F.SIGNED_SCRATCH_OFFSETS
 
 CHIPS = (
     Target("gfx802", "gfx803", _GFX8),
     Target("gfx803", "gfx803", _GFX8),
     Target("gfx805", "gfx803", _GFX8),
-    Target("gfx900", "gfx900", _GFX9),
-    Target("gfx902", "gfx900", _GFX9),
+    Target("gfx900", "gfx900", _GFX900),
+    Target("gfx902", "gfx900", _GFX900),
     Target("gfx904", "gfx900", _GFX9),
     Target("gfx906", "gfx900", _GFX906),
     Target("gfx908", "gfx900", _GFX908),
-    Target("gfx909", "gfx900", _GFX9),
-    Target("gfx90c", "gfx900", _GFX9),
+    Target("gfx909", "gfx900", _GFX900),
+    Target("gfx90c", "gfx900", _GFX900),
     Target("gfx90a", "gfx90a", _GFX90A),
     Target("gfx940", "gfx942", _GFX942),
     Target("gfx941", "gfx942", _GFX942),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from kernel.targets import Target
+from kernel.targets import Feature, Target
 from optimizer.flags import OPT_IN_FRONT
 
 UNMERGED_AND_IN_ORDER = (
@@ -26,7 +26,7 @@ def _gcn(target: Target) -> bool:
 
 
 def _rdna(target: Target) -> bool:
-    return target.generation >= 10
+    return target.has(Feature.WAVE32)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,16 +72,18 @@ RECIPES = (
     Recipe("wave64", 14, (_WAVE64,), _rdna),
     Recipe("gisel-wave64", 4, (f"{_GISEL} {_WAVE64}",), _rdna),
     Recipe("cumode", 5, ("-mattr=+cumode",), _rdna),
-    Recipe("xnack-on", 3, ("-mattr=+xnack",), lambda target: target.xnack),
-    Recipe("xnack-off", 8, ("-mattr=-xnack",), lambda target: target.xnack),
-    Recipe("sramecc-off", 3, ("-mattr=-sramecc",), lambda target: target.sram_ecc),
-    Recipe("true16", 4, ("-mattr=+real-true16",), lambda target: target.generation >= 11),
-    Recipe("fake16", 3, ("-mattr=-real-true16",), lambda target: target.generation >= 11),
+    Recipe("xnack-on", 3, ("-mattr=+xnack",), lambda target: target.has(Feature.XNACK)),
+    Recipe("xnack-off", 8, ("-mattr=-xnack",), lambda target: target.has(Feature.XNACK)),
+    Recipe("sramecc-off", 3, ("-mattr=-sramecc",), lambda target: target.has(Feature.SRAM_ECC)),
+    Recipe("true16", 4, ("-mattr=+real-true16",), lambda target: target.has(Feature.TRUE16)),
+    Recipe("fake16", 3, ("-mattr=-real-true16",), lambda target: target.has(Feature.TRUE16)),
     Recipe(
         "flat-scratch",
         3,
         ("-mattr=+enable-flat-scratch",),
-        lambda target: target.generation >= 9 and not target.architected_scratch,
+        lambda target: (
+            target.has(Feature.FLAT_SCRATCH_INSTS) and not target.has(Feature.ARCHITECTED_FLAT_SCRATCH)
+        ),
     ),
     Recipe("lds-table", 2, ("-amdgpu-lower-module-lds-strategy=table",)),
     Recipe("lds-module", 2, ("-amdgpu-lower-module-lds-strategy=module",)),

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from kernel.errors import Unsupported
+from kernel.targets import Feature
 from simulator import rules
 from simulator.gcn.convoy import Array, Convoy
 from simulator.gcn.dialect import Dialect, Statement
@@ -46,8 +47,8 @@ def _optional(token: str) -> Reader:
 
 def locate_lds(token: str, offset: int, size: int, atomic: bool, dialect: Dialect) -> Locate:
     read = reader(token, "u32")
-    limited = dialect.generation == 8
-    alignment = 1 << (size - 1).bit_length() if atomic or limited else 1
+    limited = dialect.has(Feature.LDS_REQUIRES_M0_INIT)
+    alignment = 1 << (size - 1).bit_length() if atomic or not dialect.has(Feature.UNALIGNED_DS_ACCESS) else 1
 
     def locate(convoy: Convoy, who: Lanes) -> list[Piece]:
         base = convoy.of_active(read(convoy))
@@ -81,13 +82,13 @@ def locate_global(tokens: list[str], statement: Statement, size: int, atomic: bo
     return locate
 
 
-def _in_scratch(convoy: Convoy, generation: int) -> Route:
+def _in_scratch(convoy: Convoy, is_pointer: bool) -> Route:
     """Private memory by way of FLAT_SCRATCH, which the hardware or the kernel's prologue has set."""
     wave_offsets = (convoy.rows[:, None] + 1) * SCRATCH_PER_WAVE
-    if generation == 8:
-        intact = convoy.registers[FLAT_SCRATCH + 1] == wave_offsets >> 8
-    else:
+    if is_pointer:
         intact = convoy.pair(FLAT_SCRATCH).view(np.int64) == SCRATCH_BASE + wave_offsets
+    else:
+        intact = convoy.registers[FLAT_SCRATCH + 1] == wave_offsets >> 8
     if intact.all():
         return convoy.env.spaces.in_private
     message = "uses private memory, but FLAT_SCRATCH does not point at its wave's"
@@ -95,11 +96,12 @@ def _in_scratch(convoy: Convoy, generation: int) -> Route:
 
 
 def _scratch_alignment(size: int, dialect: Dialect) -> int:
-    return min(size, 4) if dialect.generation == 8 else 1
+    return 1 if dialect.has(Feature.UNALIGNED_SCRATCH_ACCESS) else min(size, 4)
 
 
 def locate_flat(token: str, statement: Statement, size: int, atomic: bool, dialect: Dialect) -> Locate:
     read, offset = reader(token, "i64"), statement.number("offset")
+    is_pointer = dialect.has(Feature.FLAT_SCRATCH_IS_POINTER)
 
     def in_aperture(convoy: Convoy, aperture: int, who: Lanes, addresses: Indices) -> list[Piece]:
         spaces = convoy.env.spaces
@@ -107,7 +109,7 @@ def locate_flat(token: str, statement: Statement, size: int, atomic: bool, diale
         if aperture == PRIVATE_APERTURE and atomic and size == 8:
             return [refused(who, size, rules.PRIVATE_ATOMIC, "is a 64-bit atomic on private memory")]
         if aperture:
-            route = spaces.in_lds if aperture == SHARED_APERTURE else _in_scratch(convoy, dialect.generation)
+            route = spaces.in_lds if aperture == SHARED_APERTURE else _in_scratch(convoy, is_pointer)
             addresses = addresses & _LOW_WORD
         least = _scratch_alignment(size, dialect) if aperture == PRIVATE_APERTURE else 1
         return _aligned(route, addresses, size if atomic else least)(who, addresses, size)
@@ -141,13 +143,13 @@ def _apertures(addresses: Indices) -> Indices:
 
 def locate_scratch(tokens: list[str], statement: Statement, size: int, dialect: Dialect) -> Locate:
     read_vector, read_scalar = map(_optional, tokens)
-    offset = statement.number("offset")
+    offset, signed = statement.number("offset"), dialect.has(Feature.SIGNED_SCRATCH_OFFSETS)
 
     def locate(convoy: Convoy, who: Lanes) -> list[Piece]:
         vector, scalar = read_vector(convoy), read_scalar(convoy)
         addresses = convoy.of_active(vector.astype(np.int64) + scalar + offset & _LOW_WORD)
-        route = _in_scratch(convoy, dialect.generation)
-        if dialect.generation < 12:
+        route = _in_scratch(convoy, is_pointer=True)
+        if not signed:
             negative = convoy.of_active((vector | scalar) >= 1 << 31)
             route = guarded(
                 route, negative, rules.SCRATCH_NEGATIVE, lambda _: "has a negative offset register"
@@ -193,7 +195,7 @@ def locate_scalar(tokens: list[str], statement: Statement, size: int, dialect: D
         immediate, offset_token = immediate + int(offset_token, 0), "null"
     read_base = reader(base_token, "i64")
     read_offset = None if offset_token == "null" else reader(offset_token, "u32")
-    dropped = min(size, 4) - 1
+    dropped, aligns_sum = min(size, 4) - 1, dialect.has(Feature.SMEM_ALIGNS_SUM)
 
     def locate(convoy: Convoy, who: Lanes) -> list[Piece]:
         base = read_base(convoy)[:, 0]
@@ -203,8 +205,7 @@ def locate_scalar(tokens: list[str], statement: Statement, size: int, dialect: D
         )
         plain: Route = convoy.env.spaces.in_global
         addresses: Array = base + (offset + immediate)
-        # The manual of gfx8 drops the low bits of the sum, and later ones those of each part.
-        parts = addresses if dialect.generation == 8 else base | offset | immediate
+        parts = addresses if aligns_sum else base | offset | immediate
         uneven = np.bitwise_and(parts, dropped).astype(np.bool_)
         route = guarded(
             plain, uneven, rules.SCALAR_PARTS, lambda _: "has an address part that is not aligned"

@@ -1,62 +1,39 @@
 """Builds an ALU instruction from its opcode's table entry and its encoding: plain, SDWA, DPP or dual."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from kernel.errors import Unsupported
+from kernel.targets import Feature
 from simulator.gcn import dpp
-from simulator.gcn.convoy import Array, Convoy, Effect, Instruction
+from simulator.gcn.chips import GFX11, GFX11_UP, GFX12_UP
+from simulator.gcn.convoy import Array, Convoy, Effect
 from simulator.gcn.dialect import Dialect, Statement
-from simulator.gcn.opcodes import OPCODES, Opcode, Slot
-from simulator.gcn.opcodes.integer import dot, truth_table
+from simulator.gcn.instruction import Behaviour, Builder
+from simulator.gcn.opcodes import ALU_OPCODES, Opcode, Slot
 from simulator.gcn.opcodes.table import Compute
 from simulator.gcn.operands import DTYPES, Placement, Reader, Writer, reader, writer
 from simulator.gcn.registers import named_by
+from simulator.gcn.table import Table
 
-_ENCODING = re.compile(r"(_e32|_e64)?(_sdwa|_dpp)?$")
-_GFX8_CARRIES = {f"v_{name}_u32": f"v_{name}_co_u32" for name in ("add", "sub", "subrev")}
-_LEGACY_EXTREME = re.compile(r"(v_(?:pk_)?(?:min|max|med)+3?)(_f\d+)")
 _IMPLIED_IN_WAVE32 = {"vcc": "vcc_lo", "exec": "exec_lo"}
 
 
 class Operation(NamedTuple):
+    """An opcode's computation, bound to the operands of one instruction."""
+
     readers: Sequence[Reader]
     compute: Compute
     writers: Sequence[Writer]
-    touched: int
+    reads: int
+    writes: int
 
-
-@cache
-def opcode_named(name: str, dialect: Dialect) -> Opcode | None:
-    name = _ENCODING.sub("", name, count=1)
-    if dialect.generation == 8:
-        name = _GFX8_CARRIES.get(name, name)
-    if not dialect.ieee and (extreme := _LEGACY_EXTREME.fullmatch(name)):
-        name = f"{extreme[1]}_num{extreme[2]}"
-    if name.startswith("v_cmpx_") and (compare := OPCODES.get(name.replace("cmpx", "cmp"))):
-        if dialect.generation >= 10:
-            return replace(compare, results=(Slot("mask", "exec"),))
-        both = (Slot("mask"), Slot("mask", "exec"))
-        return replace(compare, results=both, compute=lambda *sources: (compare.compute(*sources),) * 2)
-    return OPCODES.get(name)
-
-
-def opcode_of(statement: Statement, dialect: Dialect) -> Opcode | None:
-    """Some opcodes take part of their meaning from a modifier."""
-    name = statement.name
-    if name in ("v_bitop3_b32", "v_bitop3_b16"):
-        slot = Slot(f"u{name[-2:]}")
-        logic = partial(truth_table, statement.number("bitop3"))
-        return Opcode((slot,), (slot,) * 3, logic, keeps_high_half_from=9)
-    if name in ("v_dot4_i32_iu8", "v_dot8_i32_iu4"):
-        a_signed, b_signed, _ = map(bool, statement.numbers("neg_lo", 3))
-        return replace(OPCODES["v_dot4_i32_i8"], compute=partial(dot, int(name[-1]), a_signed, b_signed))
-    return opcode_named(name, dialect)
+    def behaviour(self) -> Behaviour:
+        return Behaviour(_effect(self.readers, self.compute, self.writers), self.reads, self.writes)
 
 
 def _tokens(statement: Statement, opcode: Opcode, dialect: Dialect) -> list[str]:
@@ -120,14 +97,17 @@ def _fields(statement: Statement, opcode: Opcode, dialect: Dialect) -> tuple[lis
                 raise Unsupported(f"op_sel on a 32-bit source of {statement.name}")
             fields[place] = "WORD_1" if selected[place] else "DWORD"
     writes_half = opcode.results[0].kind.endswith("16") and not statement.name.startswith(("s_", "v_s_"))
-    if writes_half and dialect.generation >= opcode.keeps_high_half_from:
+    if writes_half and dialect.is_among(opcode.keeps_high_half):
         return fields, Placement("WORD_1" if high else "WORD_0", "UNUSED_PRESERVE")
     if high:
         raise Unsupported(f"op_sel on the result of {statement.name}")
     return fields, None
 
 
-def operation(statement: Statement, opcode: Opcode, dialect: Dialect) -> Operation:
+def _operation(statement: Statement, opcode: Opcode, dialect: Dialect) -> Operation:
+    opcode = opcode.in_mode(dialect.ieee)
+    if opcode.parameters:
+        opcode = replace(opcode, compute=partial(opcode.compute, *opcode.parameters(statement)))
     tokens = _tokens(statement, opcode, dialect)
     results = len(opcode.results)
     fields, placement = _fields(statement, opcode, dialect)
@@ -138,11 +118,10 @@ def operation(statement: Statement, opcode: Opcode, dialect: Dialect) -> Operati
     writers = [writer(tokens[0], opcode.results[0].kind, placement)]
     writers += [writer(tokens[place], opcode.results[place].kind) for place in range(1, results)]
     compute = clamped(opcode, statement.name) if statement.flag("clamp") else opcode.compute
-    return Operation(readers, compute, writers, named_by(tokens))
+    return Operation(readers, compute, writers, named_by(tokens[results:]), named_by(tokens[:results]))
 
 
-def effect_of(operation: Operation) -> Effect:
-    readers, compute, writers, _ = operation
+def _effect(readers: Sequence[Reader], compute: Compute, writers: Sequence[Writer]) -> Effect:
     if len(writers) > 1:
 
         def run(convoy: Convoy) -> None:
@@ -160,42 +139,64 @@ def effect_of(operation: Operation) -> Effect:
     return lambda convoy: write(convoy, compute(*[read(convoy) for read in readers]))
 
 
-def build_alu(statement: Statement, opcode: Opcode, dialect: Dialect) -> Instruction:
-    plain = operation(statement, opcode, dialect)
+def _build(opcode: Opcode, statement: Statement, dialect: Dialect) -> Behaviour:
+    plain = _operation(statement, opcode, dialect)
     if not statement.name.endswith("_dpp"):
-        return Instruction(effect_of(plain), plain.touched)
+        return plain.behaviour()
     pattern = dpp.pattern_of(statement, dialect.wave_size)
     # Modifiers apply after the move, so also to the zero that a lane with no source reads.
     negated = _tokens(statement, opcode, dialect)[len(opcode.results)].startswith("-")
     fill = reader("neg(0)" if negated else "0", opcode.sources[0].kind)
     readers = [pattern.reader(plain.readers[0], fill), *plain.readers[1:]]
     moved = plain._replace(readers=readers, writers=[pattern.writer(write) for write in plain.writers])
-    return Instruction(effect_of(moved), plain.touched)
+    return moved.behaviour()
 
 
-def build_dual(text: str, dialect: Dialect) -> Instruction:
+def _half_of_dual(text: str, dialect: Dialect) -> Operation:
+    name = text.partition(" ")[0]
+    statement = Statement(text.replace("v_dual_", "v_") + (", vcc_lo" if "cndmask" in name else ""))
+    opcode = ALU_OPCODES.on(dialect.target.processor, statement.name)
+    if name not in BUILDERS.rows or opcode is None or statement.modifiers:
+        raise Unsupported(f"the opcode {name}")
+    return _operation(statement, opcode, dialect)
+
+
+def _build_dual(statement: Statement, dialect: Dialect) -> Behaviour:
     """Both halves read before either writes."""
-    halves: list[tuple[Callable[[Convoy], Array], Writer]] = []
-    touched = 0
-    for half in text.split(" :: "):
-        implied = ", vcc_lo" if half.startswith("v_dual_cndmask") else ""
-        statement = Statement(half.replace("v_dual_", "v_") + implied)
-        opcode = opcode_named(statement.name, dialect)
-        if opcode is None or statement.modifiers:
-            raise Unsupported(f"the opcode {half.partition(' ')[0]}")
-        readers, compute, (write,), registers = operation(statement, opcode, dialect)
-        halves.append((partial(_evaluate, readers, compute), write))
-        touched |= registers
-    (first, write_first), (second, write_second) = halves
+    x, y = (_half_of_dual(text, dialect) for text in f"{statement.name} {statement.rest}".split(" :: "))
 
     def run(convoy: Convoy) -> None:
-        value = first(convoy)
-        write_second(convoy, second(convoy))
-        write_first(convoy, value)
+        first = x.compute(*[read(convoy) for read in x.readers])
+        second = y.compute(*[read(convoy) for read in y.readers])
+        y.writers[0](convoy, second)
+        x.writers[0](convoy, first)
 
-    return Instruction(run, touched)
+    return Behaviour(run, x.reads | y.reads, x.writes | y.writes)
 
 
-def _evaluate(readers: Sequence[Reader], compute: Compute, convoy: Convoy) -> Array:
-    value: Array = compute(*[read(convoy) for read in readers])
-    return value
+def _build_cmpx(compare: Opcode, statement: Statement, dialect: Dialect) -> Behaviour:
+    """A compare that writes EXEC."""
+    if dialect.has(Feature.NO_SDST_CMPX):
+        return _build(replace(compare, results=(Slot("mask", "exec"),)), statement, dialect)
+    both = (Slot("mask"), Slot("mask", "exec"))
+    twice = replace(compare, results=both, compute=lambda *sources: (compare.compute(*sources),) * 2)
+    return _build(twice, statement, dialect)
+
+
+BUILDERS: Table[Builder] = Table()
+for _name, _chips, _opcode in ALU_OPCODES:
+    BUILDERS.add({_chips: _name}, partial(_build, _opcode))
+    if _name.startswith("v_cmp_"):
+        BUILDERS.add({_chips: _name.replace("cmp", "cmpx")}, partial(_build_cmpx, _opcode))
+BUILDERS.add(
+    {
+        GFX11_UP: (
+            "v_dual_mov_b32 v_dual_cndmask_b32 v_dual_and_b32 v_dual_lshlrev_b32 v_dual_add_nc_u32 "
+            "v_dual_add_f32 v_dual_sub_f32 v_dual_subrev_f32 v_dual_mul_f32 v_dual_fmac_f32 "
+            "v_dual_fmaak_f32 v_dual_fmamk_f32"
+        ),
+        GFX11: "v_dual_min_f32 v_dual_max_f32",
+        GFX12_UP: "v_dual_min_num_f32 v_dual_max_num_f32",
+    },
+    _build_dual,
+)

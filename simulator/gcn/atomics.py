@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simulator.gcn.opcodes import OPCODES
+from simulator.gcn.opcodes import ALU_OPCODES
 
 Atomic = Callable[[int, int, int], int]
 """(old, data, bits); the caller wraps the result."""
@@ -23,7 +23,7 @@ def _plain(combine: Callable[[int, int], int]) -> Atomic:
 def _floating(opcode: str) -> Atomic:
     def update(old: int, data: int, bits: int) -> int:
         a, b = (np.array([[value]], f"u{bits // 8}").view(f"f{bits // 8}") for value in (old, data))
-        return int(OPCODES[f"{opcode}_f{bits}"].compute(a, b).view(f"u{bits // 8}").item())
+        return int(ALU_OPCODES[f"{opcode}_f{bits}"].compute(a, b).view(f"u{bits // 8}").item())
 
     return update
 
@@ -61,7 +61,7 @@ _SYNONYMS = {
 
 
 def atomic_named(operation: str, type_letter: str) -> str | None:
-    """Its key in `ATOMICS`, or `COMPARE_AND_SWAP`, from any generation's spelling."""
+    """Its key in `ATOMICS`, or `COMPARE_AND_SWAP`, from any chip's spelling."""
     name = _SYNONYMS.get(operation, operation.removesuffix("_num"))
     if type_letter == "f":
         name = f"f{name}"

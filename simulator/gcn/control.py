@@ -8,16 +8,20 @@ import numpy as np
 from kernel.assembly import END_OF_FUNCTION
 from kernel.errors import Unsupported
 from simulator import rules
-from simulator.gcn.convoy import Array, Convoy, Effect, Instruction
+from simulator.gcn.chips import ALL, GFX8, GFX9, GFX10_UP, GFX11, GFX11_UP, GFX12_UP, GFX90A_UP, GFX940_UP
+from simulator.gcn.convoy import Array, Convoy, Effect
 from simulator.gcn.dialect import Dialect, Statement
 from simulator.gcn.image import CODE_BASE
+from simulator.gcn.instruction import Behaviour, Builder
+from simulator.gcn.legality import largest_counts
 from simulator.gcn.operands import reader, writer
-from simulator.gcn.registers import EXEC, FLAT_SCRATCH, M0, SCC, VCC, named_by
+from simulator.gcn.registers import EXEC, M0, SCC, VCC, named_by
 from simulator.gcn.spaces import PRIVATE_APERTURE, SHARED_APERTURE
+from simulator.gcn.table import Names, Table
 from simulator.gcn.waits import InFlight, Queue
 from simulator.rules import halt
 
-Builder = Callable[[Statement, Dialect], Effect]
+_EffectOf = Callable[[Statement, Dialect], Effect]
 
 _COUNT = re.compile(r"(\w+)\((\d+)\)")
 _QUEUES = {
@@ -42,16 +46,6 @@ _CONDITIONS: dict[str, Callable[[Convoy], Array]] = {
 }
 _HARDWARE_REGISTER = re.compile(r"hwreg\(HW_REG_(?:WAVE_)?(\w+)(?:, (\d+), (\d+))?\)")
 
-# Timing hints and cache control. Neither pipelines nor caches are modelled.
-_WITHOUT_EFFECT = (
-    *("s_nop", "v_nop", "s_clause", "s_delay_alu", "s_wait_alu", "s_waitcnt_depctr", "s_sleep", "s_setprio"),
-    *("s_inst_prefetch", "s_set_inst_prefetch_distance", "s_dcache_wb", "s_dcache_inv"),
-    *("buffer_wbinvl1", "buffer_wbinvl1_vol", "buffer_gl0_inv", "buffer_gl1_inv"),
-)
-_COUNTED_CACHE_CONTROL = {"global_wb": Queue.STORE} | dict.fromkeys(
-    ("global_inv", "buffer_inv", "buffer_invl2", "buffer_wbl2"), Queue.LOAD
-)
-
 
 def _nothing(statement: Statement, dialect: Dialect) -> Effect:
     return lambda convoy: None
@@ -63,14 +57,8 @@ def _message(statement: Statement, dialect: Dialect) -> Effect:
     return lambda convoy: None
 
 
-def _cache_control(statement: Statement, dialect: Dialect) -> Effect:
-    queue = _COUNTED_CACHE_CONTROL[statement.name]
-    return lambda convoy: convoy.issue(queue, InFlight(0, convoy.line))
-
-
-def _largest_counts(dialect: Dialect) -> dict[str, int]:
-    """What `s_waitcnt` encodes for a counter that it does not name. That still ends the oldest operations."""
-    return {"vmcnt": 15 if dialect.generation == 8 else 63, "lgkmcnt": 15 if dialect.generation < 10 else 63}
+def _counted_on(queue: Queue) -> _EffectOf:
+    return _always(lambda convoy: convoy.issue(queue, InFlight(0, convoy.line)))
 
 
 def _wait(statement: Statement, dialect: Dialect) -> Effect:
@@ -86,7 +74,8 @@ def _wait(statement: Statement, dialect: Dialect) -> Effect:
     if not counts or any(counter not in _QUEUES for counter, _ in counts):
         raise Unsupported(f"{statement.name} {statement.rest}")
     if not counters:
-        counts = list((_largest_counts(dialect) | dict(counts)).items())
+        # A counter that is not named gets its largest count, which still ends the oldest operations.
+        counts = list((largest_counts(dialect.target) | dict(counts)).items())
     limits = [(queue, count) for counter, count in counts for queue in _QUEUES[counter]]
 
     def run(convoy: Convoy) -> None:
@@ -174,7 +163,7 @@ def _get_register(statement: Statement, dialect: Dialect) -> Effect:
 
     def run(convoy: Convoy) -> None:
         whole = convoy.denormal_mode << 4 if name == "MODE" else SHARED_APERTURE | PRIVATE_APERTURE >> 16
-        write(convoy, np.array([[whole >> offset & (1 << size) - 1]]))
+        write(convoy, np.array([[(whole >> offset) % (1 << size)]]))
 
     return run
 
@@ -183,14 +172,15 @@ def _set_register(statement: Statement, dialect: Dialect) -> Effect:
     name, offset, size = _hardware_field(statement)
     read = reader(statement.operands[-1], "u32")
     if name in ("FLAT_SCR_LO", "FLAT_SCR_HI") and size == 32:
-        index = FLAT_SCRATCH + name.endswith("HI")
-        return lambda convoy: convoy.registers.__setitem__(index, read(convoy))
+        write = writer(f"flat_scratch_{name[-2:].lower()}", "u32")
+        return lambda convoy: write(convoy, read(convoy))
     if name != "MODE" or offset + size > 8:
         raise Unsupported(f"writing the hardware register {name}")
-    field = (1 << size) - 1 << offset
+    field = ((1 << size) - 1) << offset
 
     def run(convoy: Convoy) -> None:
-        mode = convoy.denormal_mode << 4 & ~field | convoy.agreed(read(convoy)) << offset & field
+        kept = (convoy.denormal_mode << 4) & ~field
+        mode = kept | ((convoy.agreed(read(convoy)) << offset) & field)
         if mode & 0xF:
             raise Unsupported("a rounding mode other than to nearest")
         convoy.denormal_mode = mode >> 4
@@ -217,44 +207,88 @@ def _start_indexing(statement: Statement, dialect: Dialect) -> Effect:
     return run
 
 
-def _always(effect: Effect) -> Builder:
+def _always(effect: Effect) -> _EffectOf:
     return lambda statement, dialect: effect
 
 
-_WAITS = [
-    "s_waitcnt",
-    *(f"s_waitcnt_{counter}" for counter in ("vmcnt", "vscnt", "lgkmcnt", "expcnt")),
-    *(f"s_wait_{counter}cnt" for counter in ("load", "store", "ds", "km", "exp", "sample", "bvh")),
-    "s_wait_loadcnt_dscnt",
-    "s_wait_storecnt_dscnt",
-]
-_BUILDERS: dict[str, Builder] = {
-    **dict.fromkeys(_WITHOUT_EFFECT, _nothing),
-    **dict.fromkeys(_COUNTED_CACHE_CONTROL, _cache_control),
-    **dict.fromkeys(_WAITS, _wait),
-    **dict.fromkeys(["s_branch", *(f"s_cbranch_{name}" for name in _CONDITIONS)], _branch),
-    "s_sendmsg": _message,
-    "s_setpc_b64": _jump,
-    "s_swappc_b64": _jump,
-    "s_getpc_b64": _get_pc,
-    "s_endpgm": _always(_end),
-    "s_trap": _always(_trap),
-    END_OF_FUNCTION: _always(_overrun),
-    "s_barrier": _always(lambda convoy: True),
-    "s_barrier_signal": _split_barrier,
-    "s_barrier_wait": _split_barrier,
-    "s_getreg_b32": _get_register,
-    "s_setreg_b32": _set_register,
-    "s_setreg_imm32_b32": _set_register,
-    "s_denorm_mode": _set_denormal_mode,
-    "s_set_gpr_idx_on": _start_indexing,
-    "s_set_gpr_idx_off": _always(lambda convoy: setattr(convoy, "indexing", None)),
-}
-NAMES = frozenset(_BUILDERS)
+BUILDERS: Table[Builder] = Table()
 
 
-def build_control(statement: Statement, dialect: Dialect) -> Instruction:
-    # These spell their arguments in ways of their own, which each builder reads from the whole text.
-    statement.modifiers.clear()
-    implied = ["vcc_lo" if dialect.wave_size == 32 else "vcc"] if "_vcc" in statement.name else []
-    return Instruction(_BUILDERS[statement.name](statement, dialect), named_by(statement.operands + implied))
+def _define(names: Names, effect_of: _EffectOf, results: int = 0) -> None:
+    """The first `results` operands are written, and the others read."""
+
+    def build(statement: Statement, dialect: Dialect) -> Behaviour:
+        # These spell their arguments in ways of their own, which each reads from the whole text.
+        statement.modifiers.clear()
+        implied = ["vcc_lo" if dialect.wave_size == 32 else "vcc"] if "_vcc" in statement.name else []
+        written, read = statement.operands[:results], statement.operands[results:] + implied
+        return Behaviour(effect_of(statement, dialect), named_by(read), named_by(written))
+
+    BUILDERS.add(names, build)
+
+
+# Timing hints and cache control. Neither pipelines nor caches are modelled.
+_define(
+    {
+        ALL: "s_nop v_nop s_sleep s_setprio",
+        GFX10_UP: "s_clause s_waitcnt_depctr",
+        GFX10_UP - GFX12_UP: "s_inst_prefetch",
+        GFX11_UP: "s_delay_alu",
+        GFX11: "s_set_inst_prefetch_distance",
+        GFX12_UP: "s_wait_alu",
+    },
+    _nothing,
+)
+_define(
+    {
+        ALL: "s_dcache_inv",
+        ALL - GFX10_UP: "s_dcache_wb",
+        GFX10_UP - GFX12_UP: "buffer_gl0_inv buffer_gl1_inv",
+        (GFX9 - GFX940_UP) | GFX8: "buffer_wbinvl1 buffer_wbinvl1_vol",
+    },
+    _nothing,
+)
+_define({GFX12_UP: "global_wb"}, _counted_on(Queue.STORE))
+_define(
+    {
+        GFX90A_UP: "buffer_wbl2",
+        GFX940_UP: "buffer_inv",
+        GFX12_UP: "global_inv",
+        GFX90A_UP - GFX940_UP: "buffer_invl2",
+    },
+    _counted_on(Queue.LOAD),
+)
+_define(
+    {
+        ALL: "s_waitcnt",
+        GFX10_UP - GFX12_UP: "s_waitcnt_vmcnt s_waitcnt_vscnt s_waitcnt_lgkmcnt s_waitcnt_expcnt",
+        GFX12_UP: (
+            "s_wait_loadcnt s_wait_storecnt s_wait_dscnt s_wait_kmcnt s_wait_expcnt s_wait_samplecnt "
+            "s_wait_bvhcnt s_wait_loadcnt_dscnt s_wait_storecnt_dscnt"
+        ),
+    },
+    _wait,
+)
+_define(
+    {
+        ALL: (
+            "s_branch s_cbranch_scc0 s_cbranch_scc1 s_cbranch_vccz s_cbranch_vccnz s_cbranch_execz "
+            "s_cbranch_execnz"
+        )
+    },
+    _branch,
+)
+_define({ALL: "s_setpc_b64"}, _jump)
+_define({ALL: "s_swappc_b64"}, _jump, results=1)
+_define({ALL: "s_getpc_b64"}, _get_pc, results=1)
+_define({ALL: "s_endpgm"}, _always(_end))
+_define({ALL: "s_trap"}, _always(_trap))
+_define({ALL: END_OF_FUNCTION}, _always(_overrun))
+_define({ALL: "s_sendmsg"}, _message)
+_define({ALL - GFX12_UP: "s_barrier"}, _always(lambda convoy: True))
+_define({GFX12_UP: "s_barrier_signal s_barrier_wait"}, _split_barrier)
+_define({ALL: "s_getreg_b32"}, _get_register, results=1)
+_define({ALL: "s_setreg_b32 s_setreg_imm32_b32"}, _set_register)
+_define({GFX10_UP: "s_denorm_mode"}, _set_denormal_mode)
+_define({ALL - GFX10_UP: "s_set_gpr_idx_on"}, _start_indexing)
+_define({ALL - GFX10_UP: "s_set_gpr_idx_off"}, _always(lambda convoy: setattr(convoy, "indexing", None)))

@@ -39,6 +39,16 @@ class Environment(NamedTuple):
     traffic: Traffic
 
 
+class Clause(NamedTuple):
+    """The latest run of adjacent memory instructions of one kind."""
+
+    next_pc: int = -1
+    is_scalar: bool = False
+    length: int = 0
+    reads: int = 0
+    writes: int = 0
+
+
 class Convoy:
     """Registers are 2-D arrays that broadcast to (rows, lanes). They are replaced, never changed in place."""
 
@@ -54,8 +64,7 @@ class Convoy:
         """As in the MODE register: two bits for f32, then two for f16 and f64."""
         self.indexing: tuple[int, str] | None = None
         """The offset and operands that `s_set_gpr_idx_on` chose."""
-        self.clause = (-1, "", (0, 0, 0))
-        """The run of memory instructions so far: next pc, kind, (registers written, read, length)."""
+        self.clause = Clause()
         self.at_signal: Waits | None = None
         """Between gfx12's two halves of a barrier: what was in flight at the first, and all issued since."""
         self._adopt(np.arange(env.waves.rows), env.waves.lanes)
@@ -152,10 +161,3 @@ class Convoy:
 
 Effect = Callable[[Convoy], bool | None]
 """Returns True if the convoy stops here, at a barrier or for good."""
-
-
-class Instruction(NamedTuple):
-    run: Effect
-    touched: int = 0
-    """Every register read or written; see `registers.halves`."""
-    behind_vector_loads: int = 0

@@ -1,45 +1,56 @@
-"""From a line of assembly to something that runs. What is not modelled is refused by name."""
+"""From a line of assembly to its record. What is not modelled is refused by name."""
 
+import re
 from functools import lru_cache
 
 from kernel.errors import Unsupported
 from simulator import rules
 from simulator.gcn import alu, control, lanes, memory_ops, packed
-from simulator.gcn.convoy import Convoy, Instruction
+from simulator.gcn.convoy import Convoy
 from simulator.gcn.dialect import Dialect, Statement
+from simulator.gcn.instruction import Builder, Instruction, unit_of
+from simulator.gcn.legality import illegal_operand
+from simulator.gcn.observers import observers_of
+from simulator.gcn.table import Table
 
-_MIXED = frozenset(
-    f"v_{how}_{form}" for how in ("fma", "mad") for form in ("mix_f32", "mixlo_f16", "mixhi_f16")
-)
+_ENCODED = re.compile(r"(.*?)(?:_(e32|e64|sdwa|dpp|e64_dpp))?")
 
-
-def _cannot_be_encoded(convoy: Convoy) -> None:
-    raise rules.halt(rules.ILLEGAL_OPERAND, "{0} has an operand that it cannot take", convoy.line)
+OPCODES: Table[Builder] = Table()
+for _family in (alu, packed, control, lanes, memory_ops):
+    for _name, _chips, _builder in _family.BUILDERS:
+        OPCODES.add({_chips: _name}, _builder)
 
 
 @lru_cache(maxsize=30_000)
 def decode(text: str, dialect: Dialect) -> Instruction:
+    """Raises Unsupported. An instruction that the chip cannot encode breaks its rule when it runs."""
+    statement, chip = Statement(text), dialect.target.processor
+    parts = _ENCODED.fullmatch(statement.name)
+    assert parts
+    opcode, operands = parts[1], tuple(statement.operands)
+    instruction = Instruction(opcode, parts[2] or "", unit_of(opcode), operands, dict(statement.modifiers))
     # LLVM's printer marks these itself, and llc still exits with 0.
     if "/*Invalid register" in text:
-        return Instruction(_cannot_be_encoded)
-    if text.startswith("v_dual_"):
-        return alu.build_dual(text, dialect)
-    statement = Statement(text)
-    name = statement.name
-    if opcode := alu.opcode_of(statement, dialect):
-        instruction = alu.build_alu(statement, opcode, dialect)
-    elif name in control.NAMES:
-        instruction = control.build_control(statement, dialect)
-    elif name in lanes.NAMES:
-        instruction = lanes.build_lane_move(statement, dialect)
-    elif name.startswith(memory_ops.PREFIXES):
-        instruction = memory_ops.build_memory(statement, dialect)
-    elif name.startswith("v_pk_"):
-        instruction = packed.build_packed(statement, dialect)
-    elif name in _MIXED:
-        instruction = packed.build_mixed(statement)
-    else:
-        raise Unsupported(f"the opcode {name}")
+        return _breaking(instruction, rules.ILLEGAL_OPERAND, "{0} has an operand that it cannot take")
+    if opcode not in OPCODES.rows:
+        raise Unsupported(f"the opcode {statement.name}")
+    build = OPCODES.on(chip, opcode)
+    if build is None:
+        return _breaking(instruction, rules.ILLEGAL_OPCODE, f"{{0}} is not an instruction of {chip}")
+    if reason := illegal_operand(instruction, dialect.target):
+        return _breaking(instruction, rules.ILLEGAL_OPERAND, f"{{0}} cannot be encoded for {chip}: {reason}")
+    behaviour = build(statement, dialect)
     if statement.modifiers:
-        raise Unsupported(f"the modifier {next(iter(statement.modifiers))} on {name}")
+        raise Unsupported(f"the modifier {next(iter(statement.modifiers))} on {statement.name}")
+    instruction.run, instruction.reads, instruction.writes, instruction.behind_vector_loads = behaviour
+    instruction.touched = behaviour.reads | behaviour.writes
+    instruction.observers = observers_of(instruction, dialect)
+    return instruction
+
+
+def _breaking(instruction: Instruction, rule: rules.Rule, message: str) -> Instruction:
+    def run(convoy: Convoy) -> None:
+        raise rules.halt(rule, message, convoy.line)
+
+    instruction.run = run
     return instruction

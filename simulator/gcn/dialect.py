@@ -4,17 +4,25 @@ from dataclasses import dataclass
 from functools import cache
 
 from kernel.errors import Unsupported
+from kernel.targets import Feature, Target
+from simulator.gcn.chips import Chips
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Dialect:
     """Compared by identity, which keeps the decode cache quick: get one from `dialect_of`."""
 
-    generation: int
+    target: Target
     wave_size: int
     sram_ecc: bool
     xnack: bool
     ieee: bool
+
+    def has(self, feature: Feature) -> bool:
+        return self.target.has(feature)
+
+    def is_among(self, chips: Chips) -> bool:
+        return self.target.processor in chips
 
 
 dialect_of = cache(Dialect)
@@ -27,7 +35,8 @@ class Statement:
 
     def __init__(self, text: str) -> None:
         self.name, _, self.rest = text.partition(" ")
-        self.operands = self.rest.split(", ") if self.rest else []
+        # The second half of a dual instruction is a statement of its own.
+        self.operands = self.rest.partition(" :: ")[0].split(", ") if self.rest else []
         self.modifiers: dict[str, str] = {}
         if self.operands and " " in self.operands[-1]:
             self.operands[-1], *modifiers = self.operands[-1].split()

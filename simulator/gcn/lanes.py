@@ -6,10 +6,14 @@ from collections.abc import Callable
 import numpy as np
 
 from kernel.errors import Unsupported
-from simulator.gcn.convoy import Array, Convoy, Effect, Instruction
+from kernel.targets import Feature
+from simulator.gcn.chips import ALL, GFX9, GFX9_UP, GFX10_UP, GFX11_UP
+from simulator.gcn.convoy import Array, Convoy, Effect
 from simulator.gcn.dialect import Dialect, Statement
+from simulator.gcn.instruction import Behaviour, Builder
 from simulator.gcn.operands import reader, writer
 from simulator.gcn.registers import AGPR, LANE, M0, VCC, VGPR, Register, halves, named_by, register_named
+from simulator.gcn.table import Names, Table
 from simulator.gcn.waits import InFlight, Queue
 
 _SWIZZLE = re.compile(r"swizzle\((\w+),(.*)\)")
@@ -119,8 +123,7 @@ def _through_lds(target: str, compute: Callable[[Convoy], Array]) -> Effect:
 def _permute(statement: Statement, dialect: Dialect) -> Effect:
     target, address, source = statement.expect_operands(3)
     read_address, read, offset = reader(address, "u32"), reader(source, "u32"), statement.number("offset")
-    # On gfx10 and gfx11 a wave of 64 permutes as two halves.
-    reach = 32 if dialect.generation in (10, 11) else dialect.wave_size
+    reach = 32 if dialect.has(Feature.HALF_WAVE_BPERMUTE) else dialect.wave_size
 
     def partners(convoy: Convoy) -> Array:
         lanes: Array = convoy.registers[LANE] // reach * reach + (read_address(convoy) + offset >> 2) % reach
@@ -197,31 +200,31 @@ def _move_relative(statement: Statement, dialect: Dialect) -> Effect:
     return run
 
 
-_BUILDERS: dict[str, Callable[[Statement, Dialect], Effect]] = {
-    "v_readfirstlane_b32": _read_first_lane,
-    "v_readlane_b32": _read_lane,
-    "v_writelane_b32": _write_lane,
-    "v_swap_b32": _swap,
-    "v_swap_b16": _swap,
-    "v_permlane16_b32": _permute_rows,
-    "v_permlanex16_b32": _permute_rows,
-    "v_permlane64_b32": _swap_wave_halves,
-    "ds_permute_b32": _permute,
-    "ds_bpermute_b32": _permute,
-    "ds_swizzle_b32": _swizzle,
-} | dict.fromkeys(
-    (
-        "v_movrels_b32_e32",
-        "v_movreld_b32_e32",
-        "s_movrels_b32",
-        "s_movreld_b32",
-        "s_movrels_b64",
-        "s_movreld_b64",
-    ),
+BUILDERS: Table[Builder] = Table()
+
+
+def _define(names: Names, effect_of: Callable[[Statement, Dialect], Effect], results: int = 1) -> None:
+    """The first `results` operands are written. An instruction without others also reads them."""
+
+    def build(statement: Statement, dialect: Dialect) -> Behaviour:
+        written, read = statement.operands[:results], statement.operands[results:]
+        return Behaviour(effect_of(statement, dialect), named_by(read or written), named_by(written))
+
+    BUILDERS.add(names, build)
+
+
+_define({ALL: "v_readfirstlane_b32"}, _read_first_lane)
+_define({ALL: "v_readlane_b32"}, _read_lane)
+_define({ALL: "v_writelane_b32"}, _write_lane)
+_define({GFX9_UP: "v_swap_b32", GFX11_UP: "v_swap_b16"}, _swap, results=2)
+_define({GFX10_UP: "v_permlane16_b32 v_permlanex16_b32"}, _permute_rows)
+_define({GFX11_UP: "v_permlane64_b32"}, _swap_wave_halves)
+_define({ALL: "ds_permute_b32 ds_bpermute_b32"}, _permute)
+_define({ALL: "ds_swizzle_b32"}, _swizzle)
+_define(
+    {
+        ALL: "s_movrels_b32 s_movrels_b64 s_movreld_b32 s_movreld_b64",
+        ALL - GFX9: "v_movrels_b32 v_movreld_b32",
+    },
     _move_relative,
 )
-NAMES = frozenset(_BUILDERS)
-
-
-def build_lane_move(statement: Statement, dialect: Dialect) -> Instruction:
-    return Instruction(_BUILDERS[statement.name](statement, dialect), named_by(statement.operands))

@@ -8,7 +8,7 @@ from kernel.abi import dispatch_packet, hidden_arguments
 from kernel.assembly import Descriptor
 from kernel.dispatch import Dispatch, LdsArgument, coordinates
 from kernel.errors import Unsupported
-from kernel.targets import Target
+from kernel.targets import Feature, Target
 from simulator.gcn import registers
 from simulator.gcn.convoy import Array
 from simulator.gcn.image import Image
@@ -107,7 +107,9 @@ def _user_sgprs(descriptor: Descriptor, target: Target, arguments: bytes) -> lis
         "queue_ptr": _halves(_QUEUE),
         "kernarg_segment_ptr": _halves(_ARGUMENTS),
         "dispatch_id": [0, 0],
-        "flat_scratch_init": [0, private_size] if target.generation == 8 else _halves(SCRATCH_BASE),
+        "flat_scratch_init": _halves(SCRATCH_BASE)
+        if target.has(Feature.FLAT_SCRATCH_IS_POINTER)
+        else [0, private_size],
         "private_segment_size": [private_size],
     }
     words = [
@@ -132,7 +134,7 @@ def initial_registers(
     group_ids = coordinates(row // waves.per_group % dispatch.group_count, dispatch.grid)
     has_id = [descriptor.number(f"system_sgpr_workgroup_id_{axis}", axis == "x") for axis in "xyz"]
     system = []
-    if target.generation >= 12:
+    if target.has(Feature.ARCHITECTED_SGPRS):
         values[registers.TTMP + 7] = group_ids[1] | group_ids[2] * has_id[2] << 16
         values[registers.TTMP + 8] = wave << 25
         values[registers.TTMP + 9] = group_ids[0]
@@ -142,13 +144,13 @@ def initial_registers(
         raise Unsupported("the workgroup-info register")
     if descriptor.number("system_sgpr_private_segment_wavefront_offset"):
         system.append(wave_offset)
-    if target.architected_scratch and descriptor.number("enable_private_segment"):
+    if target.has(Feature.ARCHITECTED_FLAT_SCRATCH) and descriptor.number("enable_private_segment"):
         base = SCRATCH_BASE + wave_offset
         values[registers.FLAT_SCRATCH], values[registers.FLAT_SCRATCH + 1] = base, base >> 32
     values.update(enumerate(system, descriptor.number("user_sgpr_count")))
 
     ids = coordinates(waves.local_ids, dispatch.workgroup)[: descriptor.number("system_vgpr_workitem_id") + 1]
-    if target.packed_ids:
+    if target.has(Feature.PACKED_TID):
         values[registers.VGPR] = sum(axis << 10 * place for place, axis in enumerate(ids))
     else:
         values.update(enumerate(ids, registers.VGPR))

@@ -8,13 +8,14 @@ from kernel.assembly import Descriptor, Listing, read_listing
 from kernel.dispatch import Dispatch
 from kernel.errors import Unsupported
 from kernel.ir.layout import align_up
-from kernel.targets import Target
+from kernel.targets import Feature, Target
 from simulator import rules
 from simulator.gcn import registers
-from simulator.gcn.convoy import Convoy, Diverge, Environment, Instruction
+from simulator.gcn.convoy import Convoy, Diverge, Environment
 from simulator.gcn.decode import decode
-from simulator.gcn.dialect import Statement, dialect_of
+from simulator.gcn.dialect import dialect_of
 from simulator.gcn.image import Image
+from simulator.gcn.instruction import Instruction, Unit
 from simulator.gcn.lanes import indexed
 from simulator.gcn.launch import initial_registers, set_up_memory
 from simulator.gcn.ordering import Ordering
@@ -69,10 +70,10 @@ class _Machine:
         if dispatch.wave_size not in (None, wave_size):
             raise Unsupported(f"waves of {wave_size} where the build asks for {dispatch.wave_size}")
         self._dialect = dialect_of(
-            target.generation,
+            target,
             wave_size,
-            target.sram_ecc and "sramecc-" not in listing.target_id,
-            target.xnack and "xnack-" not in listing.target_id,
+            target.has(Feature.SRAM_ECC) and "sramecc-" not in listing.target_id,
+            target.has(Feature.XNACK) and "xnack-" not in listing.target_id,
             bool(descriptor.number("ieee_mode", 1)),
         )
         self._reserved_vgprs = _reserved_vgprs(descriptor, wave_size)
@@ -160,10 +161,11 @@ class _Machine:
                 instruction = decoded[pc] = self._decode(pc)
             if convoy.indexing is not None:
                 instruction = self._with_index(convoy, instruction, *convoy.indexing)
-            run, touched, behind_vector_loads = instruction
-            if touched & waits.pending:
-                convoy.require_landed(touched, behind_vector_loads)
-            if self._traced(convoy, instruction, trace) if trace else run(convoy):
+            if instruction.touched & waits.pending:
+                convoy.require_landed(instruction.touched, instruction.behind_vector_loads)
+            for observe in instruction.observers:
+                observe(convoy, instruction)
+            if self._traced(convoy, instruction, trace) if trace else instruction.run(convoy):
                 return
         message = (
             f"still running at {{0}} after {self._step_limit:,} instructions, far more than the source needs"
@@ -180,23 +182,22 @@ class _Machine:
         return instruction
 
     def _with_index(self, convoy: Convoy, plain: Instruction, offset: int, operands: str) -> Instruction:
-        statement = Statement(self._listing.instructions[convoy.pc - 1])
-        if not statement.name.startswith("v_"):
+        if plain.unit is not Unit.VALU:
             return plain
-        if statement.name != "v_mov_b32_e32":
-            raise Unsupported(f"{statement.name} under s_set_gpr_idx_on")
-        tokens = statement.operands
+        if (plain.opcode, plain.encoding) != ("v_mov_b32", "e32"):
+            raise Unsupported(f"{plain.opcode} under s_set_gpr_idx_on")
+        tokens = list(plain.operands)
         for place, role in enumerate(("DST", "SRC0")):
             register = registers.register_named(tokens[place])
             if role in operands and register is not None and register.is_vector:
                 tokens[place] = registers.name_of(indexed(convoy, register, offset).first)
-        return decode(f"{statement.name} {', '.join(tokens)}", self._dialect)
+        return decode(f"v_mov_b32_e32 {', '.join(tokens)}", self._dialect)
 
     def _traced(self, convoy: Convoy, instruction: Instruction, trace: Trace) -> bool | None:
         group, local = divmod(trace.item, self._dispatch.group_size)
         wave, lane = divmod(local, self._dialect.wave_size)
         rows = np.flatnonzero(convoy.rows == group * self._env.waves.per_group + wave)
-        line, is_scalar = convoy.line, self._listing.instructions[convoy.pc - 1].startswith("s_")
+        line, is_scalar = convoy.line, instruction.unit in (Unit.SALU, Unit.SMEM)
         takes_part = len(rows) and (is_scalar or convoy.active is None or convoy.active[rows[0], lane])
         stops = instruction.run(convoy)
         if takes_part:

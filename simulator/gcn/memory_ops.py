@@ -1,21 +1,23 @@
-"""Decodes the memory instructions of every generation: DS, global, flat, scratch, buffer and scalar."""
+"""Decodes the memory instructions of every chip: DS, global, flat, scratch, buffer and scalar."""
 
 import re
 from functools import cache
 
 from kernel.errors import Unsupported
+from kernel.targets import Feature
 from simulator import rules
 from simulator.gcn import addressing, transfers
 from simulator.gcn.addressing import Locate
 from simulator.gcn.atomics import COMPARE_AND_SWAP, atomic_named
-from simulator.gcn.convoy import Convoy, Instruction
+from simulator.gcn.convoy import Convoy, Effect
 from simulator.gcn.dialect import Dialect, Statement
+from simulator.gcn.instruction import Behaviour, Builder
+from simulator.gcn.opcodes.memory import BUFFER, DS, FLAT, GLOBAL, SCALAR, SCRATCH
 from simulator.gcn.registers import Register, halves, named_by, register_named
+from simulator.gcn.table import Table
 from simulator.gcn.transfers import Shape
 from simulator.gcn.waits import Queue
 from simulator.rules import halt
-
-PREFIXES = ("ds_", "global_", "flat_", "scratch_", "buffer_", "s_load_")
 
 _SHAPES = {
     "ubyte u8 byte b8": Shape(1),
@@ -34,22 +36,23 @@ _VECTOR_ATOMIC = re.compile(f"(?:global|flat)_atomic_{_OPERATION}(?:_([buif])(32
 _CACHE_POLICIES = {"glc", "slc", "dlc", "sc0", "sc1", "nt", "scc", "th", "scope"}
 
 
-def build_memory(statement: Statement, dialect: Dialect) -> Instruction:
+def _build(statement: Statement, dialect: Dialect) -> Behaviour:
+    """A memory opcode's name says all that it does."""
     name = statement.name
     space = name.partition("_")[0]
     if transfer := _plain_transfer(name, dialect):
-        instruction = _transfer(statement, dialect, space, *transfer)
+        behaviour = _transfer(statement, dialect, space, *transfer)
     elif pair := _DS_PAIR.fullmatch(name):
-        instruction = _ds_pair(statement, dialect, pair)
+        behaviour = _ds_pair(statement, dialect, pair)
     elif parts := _DS_ATOMIC.fullmatch(name):
-        instruction = _ds_atomic(statement, dialect, parts)
+        behaviour = _ds_atomic(statement, dialect, parts)
     elif parts := _VECTOR_ATOMIC.fullmatch(name):
-        instruction = _vector_atomic(statement, dialect, space, parts)
+        behaviour = _vector_atomic(statement, dialect, space, parts)
     else:
         raise Unsupported(f"the opcode {name}")
     for policy in statement.modifiers.keys() & _CACHE_POLICIES if statement.modifiers else ():
         statement.flag(policy)
-    return instruction
+    return behaviour
 
 
 def _data(token: str, size: int) -> Register:
@@ -82,20 +85,17 @@ def _locator(
 def _issuer(space: str, returns: bool, dialect: Dialect) -> transfers.Issue:
     if space == "ds":
         return transfers.issue_on(Queue.DS)
-    queue = Queue.LOAD if returns or dialect.generation < 10 else Queue.STORE
+    queue = Queue.LOAD if returns or not dialect.has(Feature.VSCNT) else Queue.STORE
     return (
-        transfers.issue_flat(queue, dialect.generation >= 10)
+        transfers.issue_flat(queue, dialect.has(Feature.FLAT_LGKM_VMEM_COUNT_IN_ORDER))
         if space == "flat"
         else transfers.issue_on(queue)
     )
 
 
-def _finished(instruction: Instruction, space: str, writes: int, reads: int, dialect: Dialect) -> Instruction:
-    if not dialect.xnack or space == "ds":
-        return instruction
-    kind = "scalar" if space == "s" else "vector"
-    run, touched, in_order = instruction
-    return Instruction(transfers.replayable(run, kind, writes, reads), touched, in_order)
+def _loading(effect: Effect, space: str, reads: int, writes: int, dialect: Dialect) -> Behaviour:
+    in_order = space in ("global", "scratch", "buffer") and dialect.has(Feature.VMEM_WRITE_VGPR_IN_ORDER)
+    return Behaviour(effect, reads, writes, writes & ~reads if in_order else 0)
 
 
 @cache
@@ -111,7 +111,7 @@ def _plain_transfer(name: str, dialect: Dialect) -> tuple[bool, Shape] | None:
     return direction in ("load", "read"), shape
 
 
-def _transfer(statement: Statement, dialect: Dialect, space: str, loads: bool, shape: Shape) -> Instruction:
+def _transfer(statement: Statement, dialect: Dialect, space: str, loads: bool, shape: Shape) -> Behaviour:
     if len(statement.operands) < 2:
         raise Unsupported(f"{statement.name} without an address")
     tokens = statement.operands.copy()
@@ -120,23 +120,20 @@ def _transfer(statement: Statement, dialect: Dialect, space: str, loads: bool, s
     issue, reads = _issuer(space, loads, dialect), named_by(tokens)
     if not loads:
         reads |= halves(Register(data.first, 1, shape.half or "l") if shape.size < 4 else data)
-        store = Instruction(transfers.vector_store([(locate, data.first)], shape, issue), reads)
-        return _finished(store, space, 0, reads, dialect)
+        return Behaviour(transfers.vector_store([(locate, data.first)], shape, issue), reads)
     writes = halves(Register(data.first, 1, shape.half) if shape.half and shape.keeps_other_half else data)
     if space == "s":
         effect = transfers.scalar_load(locate, data.first, shape, writes)
     else:
         effect = transfers.vector_load([(locate, data.first)], shape, writes, issue)
-    in_order = space in ("global", "scratch", "buffer") and dialect.generation < 12
-    load = Instruction(effect, writes | reads, writes & ~reads if in_order else 0)
-    return _finished(load, space, writes, reads, dialect)
+    return _loading(effect, space, reads, writes, dialect)
 
 
 def _equal_offsets(convoy: Convoy) -> None:
     raise halt(rules.EQUAL_OFFSETS, "{0} stores both operands to one address", convoy.line)
 
 
-def _ds_pair(statement: Statement, dialect: Dialect, parts: re.Match[str]) -> Instruction:
+def _ds_pair(statement: Statement, dialect: Dialect, parts: re.Match[str]) -> Behaviour:
     direction, strided, bits = parts.groups()
     size, loads = int(bits) // 8, direction in ("load", "read")
     tokens = statement.expect_operands(2 if loads else 3)
@@ -146,11 +143,15 @@ def _ds_pair(statement: Statement, dialect: Dialect, parts: re.Match[str]) -> In
     if loads:
         data = _data(tokens[0], 2 * size)
         shares = list(zip(locators, (data.first, data.first + size // 4), strict=True))
-        return Instruction(transfers.vector_load(shares, Shape(size), halves(data), issue), named_by(tokens))
+        return Behaviour(
+            transfers.vector_load(shares, Shape(size), halves(data), issue),
+            named_by(tokens[1:]),
+            halves(data),
+        )
     if offsets[0] == offsets[1] and tokens[1] != tokens[2]:
-        return Instruction(_equal_offsets)
+        return Behaviour(_equal_offsets)
     shares = [(locate, _data(token, size).first) for locate, token in zip(locators, tokens[1:], strict=True)]
-    return Instruction(transfers.vector_store(shares, Shape(size), issue), named_by(tokens))
+    return Behaviour(transfers.vector_store(shares, Shape(size), issue), named_by(tokens))
 
 
 def _atomic_name(statement: Statement, operation: str, letter: str) -> str:
@@ -160,7 +161,7 @@ def _atomic_name(statement: Statement, operation: str, letter: str) -> str:
     return name
 
 
-def _ds_atomic(statement: Statement, dialect: Dialect, parts: re.Match[str]) -> Instruction:
+def _ds_atomic(statement: Statement, dialect: Dialect, parts: re.Match[str]) -> Behaviour:
     operation, returns, letter, bits = parts.groups()
     name, size = _atomic_name(statement, operation, letter), int(bits) // 8
     tokens = statement.expect_operands(2 + bool(returns) + (name == COMPARE_AND_SWAP)).copy()
@@ -171,10 +172,10 @@ def _ds_atomic(statement: Statement, dialect: Dialect, parts: re.Match[str]) -> 
         operands.reverse()
     first, writes = (result.first, halves(result)) if result else (None, 0)
     effect = transfers.atomic(locate, name, size, operands, first, writes, transfers.issue_on(Queue.DS))
-    return Instruction(effect, named_by(statement.operands))
+    return Behaviour(effect, named_by(tokens), writes)
 
 
-def _vector_atomic(statement: Statement, dialect: Dialect, space: str, parts: re.Match[str]) -> Instruction:
+def _vector_atomic(statement: Statement, dialect: Dialect, space: str, parts: re.Match[str]) -> Behaviour:
     operation, letter, bits, doubled = parts.groups()
     name, size = _atomic_name(statement, operation, letter or ""), 8 if doubled or bits == "64" else 4
     modifiers, tokens = statement.modifiers, statement.operands.copy()
@@ -186,6 +187,9 @@ def _vector_atomic(statement: Statement, dialect: Dialect, space: str, parts: re
     locate = _locator(space, tokens, statement, size, True, dialect)
     first, writes = (result.first, halves(result)) if result else (None, 0)
     effect = transfers.atomic(locate, name, size, operands, first, writes, _issuer(space, returns, dialect))
-    in_order = space == "global" and dialect.generation < 12
-    instruction = Instruction(effect, writes | reads, writes & ~reads if in_order else 0)
-    return _finished(instruction, space, writes, reads, dialect)
+    return _loading(effect, space, reads, writes, dialect)
+
+
+BUILDERS: Table[Builder] = Table()
+for _names in (DS, FLAT, GLOBAL, SCRATCH, BUFFER, SCALAR):
+    BUILDERS.add(_names, _build)

@@ -6,13 +6,16 @@ import numpy as np
 
 from kernel.errors import Unsupported
 from simulator.floats import fma
-from simulator.gcn.alu import Operation, clamped, effect_of, opcode_named
-from simulator.gcn.convoy import Array, Convoy, Instruction
+from simulator.gcn.alu import Operation, clamped
+from simulator.gcn.chips import GFX9_UP, GFX10_UP, GFX12_UP, GFX90A_UP, GFX950_UP, MAD_MIX, MAI
+from simulator.gcn.convoy import Array, Convoy
 from simulator.gcn.dialect import Dialect, Statement
-from simulator.gcn.opcodes import OPCODES
+from simulator.gcn.instruction import Behaviour, Builder
+from simulator.gcn.opcodes import ALU_OPCODES
 from simulator.gcn.opcodes.floating import multiply_then_add
 from simulator.gcn.operands import DTYPES, Placement, Reader, constant_bits, reader, result_bits, writer
 from simulator.gcn.registers import name_of, named_by, register_named
+from simulator.gcn.table import Table
 
 _HALF = ("WORD_0", "WORD_1")
 
@@ -40,11 +43,10 @@ def _element(token: str, kind: str, high: int, negated: int) -> Reader:
     return lambda convoy: read(convoy) ^ sign
 
 
-def build_packed(statement: Statement, dialect: Dialect) -> Instruction:
+def _build_packed(statement: Statement, dialect: Dialect) -> Behaviour:
+    """Each half does what the opcode of the same name without `pk` does."""
     name = statement.name.removesuffix("_e32")
-    opcode = opcode_named(name.replace("v_pk_", "v_").replace("fmac", "fma"), dialect)
-    if opcode is None:
-        raise Unsupported(f"the opcode {name}")
+    opcode = ALU_OPCODES[name.replace("v_pk_", "v_").replace("fmac", "fma")].in_mode(dialect.ieee)
     count = len(opcode.sources)
     target, *tokens = statement.operands + statement.operands[:1] * ("fmac" in name)
     if name == "v_pk_mov_b32":
@@ -76,10 +78,10 @@ def build_packed(statement: Statement, dialect: Dialect) -> Instruction:
     def run(convoy: Convoy) -> None:
         write(convoy, half(convoy, low) | half(convoy, high) << 8 * dtype.itemsize)
 
-    return Instruction(run, named_by(statement.operands))
+    return Behaviour(run, named_by(tokens), named_by([target]))
 
 
-def build_mixed(statement: Statement) -> Instruction:
+def _build_mixed(statement: Statement, dialect: Dialect) -> Behaviour:
     """`op_sel_hi` marks the sources that are halves, and `op_sel` says which half."""
     target, *tokens = statement.expect_operands(4)
     choices = zip(tokens, statement.numbers("op_sel_hi", 3), statement.numbers("op_sel", 3), strict=True)
@@ -88,12 +90,35 @@ def build_mixed(statement: Statement) -> Instruction:
     ]
     arithmetic = fma if statement.name.startswith("v_fma") else multiply_then_add
     opcode = replace(
-        OPCODES["v_fma_f32"], compute=lambda *sources: arithmetic(*(s.astype("f4") for s in sources))
+        ALU_OPCODES["v_fma_f32"], compute=lambda *sources: arithmetic(*(s.astype("f4") for s in sources))
     )
     compute = clamped(opcode, statement.name) if statement.flag("clamp") else opcode.compute
     if statement.name.endswith("_f32"):
         write = writer(target, "f32")
     else:
         write = writer(target, "f16", Placement(_HALF["mixhi" in statement.name], "UNUSED_PRESERVE"))
-    touched = named_by(statement.operands)
-    return Instruction(effect_of(Operation(readers, compute, [write], touched)), touched)
+    return Operation(readers, compute, [write], named_by(tokens), named_by([target])).behaviour()
+
+
+BUILDERS: Table[Builder] = Table()
+BUILDERS.add(
+    {
+        GFX9_UP: (
+            "v_pk_add_i16 v_pk_add_u16 v_pk_sub_i16 v_pk_sub_u16 v_pk_mad_i16 v_pk_mad_u16 v_pk_min_i16 "
+            "v_pk_min_u16 v_pk_max_i16 v_pk_max_u16 v_pk_mul_lo_u16 v_pk_lshlrev_b16 v_pk_lshrrev_b16 "
+            "v_pk_ashrrev_i16 v_pk_add_f16 v_pk_mul_f16 v_pk_fma_f16 v_pk_min_f16 v_pk_max_f16"
+        ),
+        GFX10_UP | MAI: "v_pk_fmac_f16",
+        GFX90A_UP: "v_pk_add_f32 v_pk_mul_f32 v_pk_fma_f32 v_pk_mov_b32",
+        GFX12_UP: "v_pk_min_num_f16 v_pk_max_num_f16 v_pk_minimum_f16 v_pk_maximum_f16",
+        GFX950_UP: "v_pk_minimum3_f16 v_pk_maximum3_f16",
+    },
+    _build_packed,
+)
+BUILDERS.add(
+    {
+        GFX9_UP - MAD_MIX: "v_fma_mix_f32 v_fma_mixlo_f16 v_fma_mixhi_f16",
+        MAD_MIX: "v_mad_mix_f32 v_mad_mixlo_f16 v_mad_mixhi_f16",
+    },
+    _build_mixed,
+)

@@ -5,17 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator import rules
 from simulator.gcn.addressing import Locate
 from simulator.gcn.atomics import ATOMICS, COMPARE_AND_SWAP
 from simulator.gcn.convoy import Array, Convoy, Effect
 from simulator.gcn.operands import U32
 from simulator.gcn.ordering import check_scalar_load_against_stores, check_store_against_scalar_loads
-from simulator.gcn.registers import EXEC, members, name_of
+from simulator.gcn.registers import EXEC
 from simulator.gcn.spaces import Piece
 from simulator.gcn.waits import InFlight, Queue, Touch
 from simulator.memory import Bytes
-from simulator.rules import halt
 
 Issue = Callable[[Convoy, Sequence[Piece], InFlight], None]
 
@@ -168,26 +166,5 @@ def scalar_load(locate: Locate, first: int, shape: Shape, registers: int) -> Eff
         if first in (EXEC, EXEC + 1):
             convoy.exec_changed()
         convoy.issue(Queue.SCALAR, InFlight(registers, line, tuple(traffic.touches)))
-
-    return run
-
-
-def replayable(effect: Effect, kind: str, writes: int, reads: int) -> Effect:
-    """With XNACK, adjacent memory instructions of one kind may all run again after a page fault."""
-
-    def run(convoy: Convoy) -> None:
-        follows_at, clause_kind, members_so_far = convoy.clause
-        clause = members_so_far if (follows_at, clause_kind) == (convoy.pc - 1, kind) else (0, 0, 0)
-        earlier_writes, earlier_reads, length = clause
-        overlap = (earlier_writes | writes) & (earlier_reads | reads)
-        if earlier_writes and overlap:
-            first_line = convoy.env.image.listing.lines[convoy.pc - 1 - length]
-            name = name_of(members(overlap)[0])
-            message = f"the clause from {{1}} to {{0}} overwrites {name}, which its replay would read"
-            raise halt(rules.REPLAY_CLAUSE, message, convoy.line, first_line)
-        # A clause begins at its first load: LLVM lets that overwrite the sources of the stores before it.
-        if earlier_writes or writes:
-            convoy.clause = convoy.pc, kind, (earlier_writes | writes, earlier_reads | reads, length + 1)
-        effect(convoy)
 
     return run

@@ -1,8 +1,6 @@
-"""What each ALU opcode computes, as functions of whole arrays. Lanes and modifiers are handled elsewhere."""
+"""The opcode tables. An ALU opcode is a function of whole arrays, and knows no lanes or modifiers."""
 
 from simulator.gcn.opcodes import floating, integer, scalar
-from simulator.gcn.opcodes.table import Opcode, Slot
+from simulator.gcn.opcodes.table import ALU_OPCODES, Opcode, Slot
 
-OPCODES = scalar.table.opcodes | integer.table.opcodes | floating.table.opcodes
-
-__all__ = ["OPCODES", "Opcode", "Slot"]
+__all__ = ["ALU_OPCODES", "Opcode", "Slot", "floating", "integer", "scalar"]

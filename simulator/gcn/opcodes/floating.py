@@ -4,20 +4,29 @@ Hardware's reciprocal and square root are approximate; here they are exact.
 LLVM's divisions must come out right for any result that the manuals allow, and this is one.
 """
 
-import math
 import operator
-from fractions import Fraction
 from functools import partial
 
 import numpy as np
 
 from simulator.floats import flush_denormals, fma
+from simulator.gcn.chips import (
+    ALL,
+    DL,
+    GFX8,
+    GFX9,
+    GFX9_UP,
+    GFX10_UP,
+    GFX11_UP,
+    GFX12_UP,
+    GFX90A_UP,
+    GFX940_UP,
+    GFX950_UP,
+    SALU_FLOAT,
+)
 from simulator.gcn.convoy import Array
-from simulator.gcn.opcodes import bits
-from simulator.gcn.opcodes.table import Compute, Table
-
-table = Table()
-define = table.define
+from simulator.gcn.opcodes import bits, division
+from simulator.gcn.opcodes.table import Compute, define
 
 
 def _is_signalling(value: Array) -> Array:
@@ -82,27 +91,14 @@ def _toward_zero_half(value: Array) -> Array:
 def _in_classes(word: Array, classes: Array) -> Array:
     value = word.view(f"f{word.itemsize}")
     magnitude = np.abs(value)
-    rank = (magnitude > 0).astype(np.uint32) + (magnitude >= np.finfo(value.dtype).smallest_normal)
-    rank += np.isinf(value)
-    place = np.where(np.isnan(value), ~_is_signalling(value), np.where(np.signbit(value), 5 - rank, 6 + rank))
-    member: Array = classes >> place & 1 != 0
+    # Bits 0 and 1 are signalling and quiet NaNs. Then come -inf to -0, and +0 to +inf.
+    zero_to_infinity = (magnitude > 0).astype(np.uint32)
+    zero_to_infinity += magnitude >= np.finfo(value.dtype).smallest_normal
+    zero_to_infinity += np.isinf(value)
+    of_number = np.where(np.signbit(value), 5 - zero_to_infinity, 6 + zero_to_infinity)
+    place = np.where(np.isnan(value), ~_is_signalling(value), of_number)
+    member: Array = ((classes >> place) & 1) != 0
     return member
-
-
-def _exponent(value: Array) -> Array:
-    info = np.finfo(value.dtype)
-    return (bits.unsigned(value) >> info.nmant & (1 << info.nexp) - 1).astype(np.int32)
-
-
-def _is_quotient_tiny(dividend: Array, divisor: Array) -> Array:
-    """Whether the exact quotient is below the smallest normal number."""
-    info = np.finfo(dividend.dtype)
-    (above, high), (below, low) = np.frexp(np.abs(dividend)), np.frexp(np.abs(divisor))
-    rounded = np.abs(dividend / divisor)
-    # Only a quotient that rounds to that number itself may have been on either side of it.
-    rounded_up = (rounded == info.smallest_normal) & (high - low - (above < below) < info.minexp)
-    tiny: Array = (rounded < info.smallest_normal) | rounded_up
-    return tiny
 
 
 def _reciprocal_root(value: Array) -> Array:
@@ -116,175 +112,245 @@ def _reciprocal_root(value: Array) -> Array:
     return np.where(np.isfinite(residue), guess + guess * residue / 2, guess)
 
 
-def _division_scale(dtype: type) -> int:
-    return 64 if dtype is np.float32 else 128
+def _negated(relation: Compute) -> Compute:
+    return lambda a, b: ~relation(a, b)
 
 
-def _scale_for_division(value: Array, divisor: Array, dividend: Array) -> tuple[Array, Array]:
-    """Keeps every step of a division clear of denormals. The mask says that the quotient was scaled.
-
-    The manuals' pseudocode for this and for `v_div_fmas` does not divide correctly; this follows its intent.
-    """
-    info, step = np.finfo(value.dtype), _division_scale(value.dtype.type)
-    tiny = info.smallest_normal
-    huge_quotient = _exponent(dividend) - _exponent(divisor) >= 3 * info.maxexp // 4
-    tiny_divisor = np.abs(divisor) < tiny
-    tiny_reciprocal = np.abs(divisor) > 1 / tiny
-    tiny_quotient = _is_quotient_tiny(dividend, divisor)
-    cases = [
-        (huge_quotient, step * (value == divisor), True),
-        (tiny_divisor, step, False),
-        (tiny_reciprocal & tiny_quotient, -step * (value == divisor), True),
-        (tiny_reciprocal, -step, False),
-        (tiny_quotient, step * (value == dividend), True),
-        (_exponent(dividend) <= (23 if step == 64 else 53), step, False),
-    ]
-    conditions, exponents, scaled = zip(*cases, strict=True)
-    zero = (divisor == 0) | (dividend == 0)
-    result = np.where(zero, np.nan, np.ldexp(value, np.select(conditions, exponents, 0)))
-    return result, np.select(conditions, scaled, False) & ~zero
+def _less_or_greater(a: Array, b: Array) -> Array:
+    differ: Array = (a < b) | (a > b)
+    return differ
 
 
-def _as_double(magnitude: Fraction, bound_for: type) -> float:
-    """For a single, rounded to odd: a quotient just beside a tie must survive the second rounding."""
-    if magnitude >= 2**1024 - 2**970:
-        return math.inf
-    nearest = float(magnitude)
-    if bound_for is np.float64 or nearest == magnitude or nearest / math.ulp(nearest) % 2:
-        return nearest
-    return math.nextafter(nearest, math.inf if magnitude > nearest else 0)
+def _ordered(a: Array, b: Array) -> Array:
+    numbers: Array = ~np.isnan(a) & ~np.isnan(b)
+    return numbers
 
 
-def _fma_and_unscale(a: Array, b: Array, c: Array, scaled: Array) -> Array:
-    a, b, c, scaled = np.broadcast_arrays(a, b, c, scaled)
-    result = fma(a, b, c)
-    step = _division_scale(a.dtype.type)
-    for lane in zip(*np.nonzero(scaled & np.isfinite(a) & np.isfinite(b) & np.isfinite(c)), strict=True):
-        x, y, z = (Fraction(float(operand[lane])) for operand in (a, b, c))
-        exact = (x * y + z) * Fraction(2) ** (step if abs(z) >= 1 else -step)
-        result[lane] = math.copysign(_as_double(abs(exact), a.dtype.type), result[lane])
-    return result
+def _packing(convert: Compute) -> Compute:
+    return lambda a, b: bits.join_halves(convert(a), convert(b))
 
 
-def _fix_quotient(quotient: Array, divisor: Array, dividend: Array) -> Array:
-    info = np.finfo(quotient.dtype)
-    plain = dividend / divisor
-    special = ~np.isfinite(divisor) | ~np.isfinite(dividend) | (divisor == 0) | (dividend == 0)
-    underflows = _exponent(dividend) - _exponent(divisor) < info.minexp - info.nmant - 1
-    underflows &= quotient.itemsize > 2
-    magnitude = np.where(underflows, 0, np.where(np.isnan(quotient), np.inf, quotient))
-    return np.where(special, plain, np.copysign(magnitude, plain))
+_MIN, _MAX = partial(_extreme, False, "signalling"), partial(_extreme, True, "signalling")
+_MIN_NUM, _MAX_NUM = partial(_extreme, False, "none"), partial(_extreme, True, "none")
+_MINIMUM, _MAXIMUM = partial(_extreme, False, "any"), partial(_extreme, True, "any")
+_ONE, _TWO, _THREE = "T <- T", "T <- T T", "T <- T T T"
 
-
-_RELATIONS: dict[str, Compute] = {
-    "lt": operator.lt,
-    "eq": operator.eq,
-    "le": operator.le,
-    "gt": operator.gt,
-    "ge": operator.ge,
-    "lg": lambda a, b: (a < b) | (a > b),
-    "o": lambda a, b: (a == a) & (b == b),
-}
-_RECIPROCALS_AND_ROOTS: dict[str, Compute] = {
-    "rcp": np.reciprocal,
-    "sqrt": np.sqrt,
-    "rsq": _reciprocal_root,
-}
-_ROUNDINGS = {"floor": np.floor, "ceil": np.ceil, "trunc": np.trunc, "rndne": np.rint}
-
-for n in (16, 32, 64):
-    f, small = f"f{n}", "i16" if n == 16 else "i32"
-    one, two, three = f"{f} <- {f}", f"{f} <- {f} {f}", f"{f} <- {f} {f} {f}"
-
-    def both(name: str, f: str = f) -> str:
-        """The vector opcode and, for all but doubles, gfx12's scalar one."""
-        return f"v_{name}_{f}" if f == "f64" else f"v_{name}_{f} s_{name}_{f}"
-
-    define(both("add"), two, operator.add)
-    define(both("mul"), two, operator.mul)
-    define(f"v_fma_{f}", three, fma, keeps_from=9)
-    define(both("fmac"), f"{two} {f}@dst", fma)
-    for name, rounding in _ROUNDINGS.items():
-        define(both(name), one, rounding)
-    define(f"v_fract_{f}", one, _fraction)
-    for name, compute in _RECIPROCALS_AND_ROOTS.items():
-        define(f"v_{name}_{f}" + f" v_s_{name}_{f}" * (n != 64), one, compute)
-    define(f"v_ldexp_{f}", f"{one} {small}", np.ldexp)
-    define(f"v_frexp_mant_{f}", one, lambda a: np.where(np.isnan(a), _quieted(a), np.frexp(a)[0]))
-    define(f"v_frexp_exp_{small}_{f}", f"{small} <- {f}", lambda a: np.frexp(a)[1] * np.isfinite(a))
-    define(f"v_div_fixup_{f}", three, _fix_quotient, keeps_from=9)
-    define(f"v_cmp_class_{f}", f"mask <- b{n} u32", _in_classes)
-    for name, holds in _RELATIONS.items():
-        for spelling, test in (
-            (name, holds),
-            ("u" if name == "o" else f"n{name}", lambda a, b, r=holds: ~r(a, b)),
-        ):
-            define(f"v_cmp_{spelling}_{f}", f"mask <- {f} {f}", test)
-            if n != 64:
-                define(f"s_cmp_{spelling}_{f}", f"scc <- {f} {f}", test)
-
-    for low, high, suffix, nans in (
-        ("min", "max", "", "signalling"),
-        ("min", "max", "_num", "none"),
-        ("minimum", "maximum", "", "any"),
-    ):
-        least, most = partial(_extreme, False, nans), partial(_extreme, True, nans)
-        for name, extreme in ((low + suffix, least), (high + suffix, most)):
-            define(f"v_{name}_{f}" if nans == "signalling" else both(name), two, extreme)
-        if n != 64:
-            define(f"v_{low}3{suffix}_{f}", three, _chain(least, least), keeps_from=9)
-            define(f"v_{high}3{suffix}_{f}", three, _chain(most, most), keeps_from=9)
-            define(f"v_{low}{high}{suffix}_{f}", three, _chain(least, most))
-            define(f"v_{high}{low}{suffix}_{f}", three, _chain(most, least))
-            if nans != "any":
-                define(f"v_med3{suffix}_{f}", three, partial(_median, least, most), keeps_from=9)
-
-    if n != 64:
-        define(both("sub"), two, operator.sub)
-        define(f"v_subrev_{f}", two, lambda a, b: b - a)
-        define(f"v_fmaak_{f} v_fmamk_{f}", three, fma)
-        define(f"v_mad_{f}", three, multiply_then_add, keeps_from=9)
-        # Unlike gfx9's other VOP2 opcodes these keep the high half, says LLVM's zeroesHigh16BitsOfDest.
-        define(f"v_madak_{f} v_madmk_{f}", three, multiply_then_add, keeps_from=9)
-        define(f"v_mac_{f}", f"{two} {f}@dst", multiply_then_add, keeps_from=9)
-    if n != 16:
-        define(f"v_div_scale_{f}", f"{f} mask <- {f} {f} {f}", _scale_for_division)
-        define(f"v_div_fmas_{f}", f"{three} mask@vcc", _fma_and_unscale)
-    for whole in (small, small.replace("i", "u")):
-        to_float, to_whole = f"v_cvt_{f}_{whole}", f"v_cvt_{whole}_{f}"
-        define(to_float + f" s{to_float[1:]}" * (n == 32), f"{f} <- {whole}", lambda a: a.astype(np.float64))
-        define(to_whole + f" s{to_whole[1:]}" * (n == 32), f"{whole} <- {f}", partial(_to_integer, whole))
-
-define("s_fmaak_f32 s_fmamk_f32", "f32 <- f32 f32 f32", fma)
-define("v_fma_legacy_f16", "f16 <- f16 f16 f16", fma)
-define("v_mad_legacy_f16", "f16 <- f16 f16 f16", multiply_then_add)
-define("v_div_fixup_legacy_f16", "f16 <- f16 f16 f16", _fix_quotient)
-define("v_rcp_iflag_f32", "f32 <- f32", np.reciprocal)
-define("v_cvt_f32_f16 s_cvt_f32_f16", "f32 <- f16", _quieted)
-define("v_cvt_f16_f32 s_cvt_f16_f32", "f16 <- f32", _quieted)
-define("v_cvt_f32_f64", "f32 <- f64", bits.same)
-define("v_cvt_f64_f32", "f64 <- f32", bits.same)
-define("s_cvt_hi_f32_f16", "f32 <- u32", lambda a: _quieted((a >> 16).astype("u2").view("f2")))
-define("v_cvt_flr_i32_f32 v_cvt_floor_i32_f32", "i32 <- f32", lambda a: _to_integer("i32", np.floor(a)))
+# Arithmetic.
+define({ALL: "v_add_f16 v_add_f32 v_add_f64", SALU_FLOAT: "s_add_f16 s_add_f32"}, _TWO, operator.add)
+define({ALL: "v_sub_f16 v_sub_f32", SALU_FLOAT: "s_sub_f16 s_sub_f32"}, _TWO, operator.sub)
+define({ALL: "v_subrev_f16 v_subrev_f32"}, _TWO, lambda a, b: b - a)
+define({ALL: "v_mul_f16 v_mul_f32 v_mul_f64", SALU_FLOAT: "s_mul_f16 s_mul_f32"}, _TWO, operator.mul)
+define({ALL: "v_fma_f16 v_fma_f32 v_fma_f64"}, _THREE, fma, keeps_high_half=GFX9_UP)
 define(
-    "v_cvt_rpi_i32_f32 v_cvt_nearest_i32_f32", "i32 <- f32", lambda a: _to_integer("i32", np.floor(a + 0.5))
-)
-define("v_pack_b32_f16", "u32 <- f16 f16", bits.join_halves)
-define(
-    "v_cvt_pk_f16_f32",
-    "halves <- f32 f32",
-    lambda *both: bits.join_halves(*(_quieted(value).astype("f2") for value in both)),
+    {
+        GFX10_UP | GFX940_UP: "v_fmaak_f32 v_fmamk_f32",
+        GFX10_UP: "v_fmaak_f16 v_fmamk_f16",
+        GFX9: "v_fma_legacy_f16",
+        SALU_FLOAT: "s_fmaak_f32 s_fmamk_f32",
+    },
+    _THREE,
+    fma,
 )
 define(
-    "v_cvt_pkrtz_f16_f32 v_cvt_pk_rtz_f16_f32 s_cvt_pk_rtz_f16_f32",
-    "halves <- f32 f32",
-    lambda a, b: bits.join_halves(_toward_zero_half(a), _toward_zero_half(b)),
+    {DL: "v_fmac_f32", GFX10_UP: "v_fmac_f16", SALU_FLOAT: "s_fmac_f16 s_fmac_f32", GFX90A_UP: "v_fmac_f64"},
+    "T <- T T T@dst",
+    fma,
 )
-for whole in ("i16", "u16"):
-    define(
-        f"v_cvt_pk_{whole}_f32",
-        "u32 <- f32 f32",
-        lambda *both, to=whole: bits.join_halves(*(_to_integer(to, value) for value in both)),
-    )
-for byte in range(4):
-    define(f"v_cvt_f32_ubyte{byte}", "f32 <- u32", lambda a, shift=8 * byte: a >> shift & 0xFF)
+# Unlike gfx9's other VOP2 opcodes these keep the high half, says LLVM's zeroesHigh16BitsOfDest.
+define(
+    {
+        ALL - GFX10_UP: "v_mad_f16 v_madak_f16 v_madmk_f16",
+        (GFX9 - GFX940_UP) | GFX8: "v_mad_f32 v_madak_f32 v_madmk_f32",
+    },
+    _THREE,
+    multiply_then_add,
+    keeps_high_half=GFX9_UP,
+)
+define(
+    {ALL - GFX10_UP: "v_mac_f16", (GFX9 - GFX940_UP) | GFX8: "v_mac_f32"},
+    "T <- T T T@dst",
+    multiply_then_add,
+    keeps_high_half=GFX9_UP,
+)
+define({GFX9: "v_mad_legacy_f16"}, _THREE, multiply_then_add)
+define(
+    {ALL: "v_rcp_f16 v_rcp_f32 v_rcp_f64 v_rcp_iflag_f32", GFX12_UP: "v_s_rcp_f16 v_s_rcp_f32"},
+    _ONE,
+    np.reciprocal,
+)
+define({ALL: "v_sqrt_f16 v_sqrt_f32 v_sqrt_f64", GFX12_UP: "v_s_sqrt_f16 v_s_sqrt_f32"}, _ONE, np.sqrt)
+define({ALL: "v_rsq_f16 v_rsq_f32 v_rsq_f64", GFX12_UP: "v_s_rsq_f16 v_s_rsq_f32"}, _ONE, _reciprocal_root)
+define({ALL: "v_div_scale_f32 v_div_scale_f64"}, "T mask <- T T T", division.scale_for_division)
+define({ALL: "v_div_fmas_f32 v_div_fmas_f64"}, "T <- T T T mask@vcc", division.fma_and_unscale)
+define(
+    {ALL: "v_div_fixup_f16 v_div_fixup_f32 v_div_fixup_f64"},
+    _THREE,
+    division.fix_quotient,
+    keeps_high_half=GFX9_UP,
+)
+define({GFX9: "v_div_fixup_legacy_f16"}, _THREE, division.fix_quotient)
+
+# Rounding, and the parts of a number.
+define({ALL: "v_floor_f16 v_floor_f32 v_floor_f64", SALU_FLOAT: "s_floor_f16 s_floor_f32"}, _ONE, np.floor)
+define({ALL: "v_ceil_f16 v_ceil_f32 v_ceil_f64", SALU_FLOAT: "s_ceil_f16 s_ceil_f32"}, _ONE, np.ceil)
+define({ALL: "v_trunc_f16 v_trunc_f32 v_trunc_f64", SALU_FLOAT: "s_trunc_f16 s_trunc_f32"}, _ONE, np.trunc)
+define({ALL: "v_rndne_f16 v_rndne_f32 v_rndne_f64", SALU_FLOAT: "s_rndne_f16 s_rndne_f32"}, _ONE, np.rint)
+define({ALL: "v_fract_f16 v_fract_f32 v_fract_f64"}, _ONE, _fraction)
+define({ALL: "v_ldexp_f16"}, "T <- T i16", np.ldexp)
+define({ALL: "v_ldexp_f32 v_ldexp_f64"}, "T <- T i32", np.ldexp)
+define(
+    {ALL: "v_frexp_mant_f16 v_frexp_mant_f32 v_frexp_mant_f64"},
+    _ONE,
+    lambda a: np.where(np.isnan(a), _quieted(a), np.frexp(a)[0]),
+)
+define({ALL: "v_frexp_exp_i16_f16"}, "i16 <- T", lambda a: np.frexp(a)[1] * np.isfinite(a))
+define(
+    {ALL: "v_frexp_exp_i32_f32 v_frexp_exp_i32_f64"}, "i32 <- T", lambda a: np.frexp(a)[1] * np.isfinite(a)
+)
+
+# Minimum and maximum.
+define({ALL: "v_min_f16 v_min_f32 v_min_f64"}, _TWO, _MIN, without_ieee=_MIN_NUM)
+define({ALL: "v_max_f16 v_max_f32 v_max_f64"}, _TWO, _MAX, without_ieee=_MAX_NUM)
+define({GFX12_UP: "v_min_num_f16 v_min_num_f32 v_min_num_f64 s_min_num_f16 s_min_num_f32"}, _TWO, _MIN_NUM)
+define({GFX12_UP: "v_max_num_f16 v_max_num_f32 v_max_num_f64 s_max_num_f16 s_max_num_f32"}, _TWO, _MAX_NUM)
+define({GFX12_UP: "v_minimum_f16 v_minimum_f32 v_minimum_f64 s_minimum_f16 s_minimum_f32"}, _TWO, _MINIMUM)
+define({GFX12_UP: "v_maximum_f16 v_maximum_f32 v_maximum_f64 s_maximum_f16 s_maximum_f32"}, _TWO, _MAXIMUM)
+define(
+    {ALL: "v_min3_f32", GFX9_UP: "v_min3_f16"},
+    _THREE,
+    _chain(_MIN, _MIN),
+    without_ieee=_chain(_MIN_NUM, _MIN_NUM),
+    keeps_high_half=GFX9_UP,
+)
+define(
+    {ALL: "v_max3_f32", GFX9_UP: "v_max3_f16"},
+    _THREE,
+    _chain(_MAX, _MAX),
+    without_ieee=_chain(_MAX_NUM, _MAX_NUM),
+    keeps_high_half=GFX9_UP,
+)
+define(
+    {GFX11_UP: "v_minmax_f16 v_minmax_f32"},
+    _THREE,
+    _chain(_MIN, _MAX),
+    without_ieee=_chain(_MIN_NUM, _MAX_NUM),
+)
+define(
+    {GFX11_UP: "v_maxmin_f16 v_maxmin_f32"},
+    _THREE,
+    _chain(_MAX, _MIN),
+    without_ieee=_chain(_MAX_NUM, _MIN_NUM),
+)
+define(
+    {ALL: "v_med3_f32", GFX9_UP: "v_med3_f16"},
+    _THREE,
+    partial(_median, _MIN, _MAX),
+    without_ieee=partial(_median, _MIN_NUM, _MAX_NUM),
+    keeps_high_half=GFX9_UP,
+)
+define(
+    {GFX12_UP: "v_min3_num_f16 v_min3_num_f32"}, _THREE, _chain(_MIN_NUM, _MIN_NUM), keeps_high_half=GFX9_UP
+)
+define(
+    {GFX12_UP: "v_max3_num_f16 v_max3_num_f32"}, _THREE, _chain(_MAX_NUM, _MAX_NUM), keeps_high_half=GFX9_UP
+)
+define({GFX12_UP: "v_minmax_num_f16 v_minmax_num_f32"}, _THREE, _chain(_MIN_NUM, _MAX_NUM))
+define({GFX12_UP: "v_maxmin_num_f16 v_maxmin_num_f32"}, _THREE, _chain(_MAX_NUM, _MIN_NUM))
+define(
+    {GFX12_UP: "v_med3_num_f16 v_med3_num_f32"},
+    _THREE,
+    partial(_median, _MIN_NUM, _MAX_NUM),
+    keeps_high_half=GFX9_UP,
+)
+define(
+    {GFX12_UP | GFX950_UP: "v_minimum3_f32", GFX12_UP: "v_minimum3_f16"},
+    _THREE,
+    _chain(_MINIMUM, _MINIMUM),
+    keeps_high_half=GFX9_UP,
+)
+define(
+    {GFX12_UP | GFX950_UP: "v_maximum3_f32", GFX12_UP: "v_maximum3_f16"},
+    _THREE,
+    _chain(_MAXIMUM, _MAXIMUM),
+    keeps_high_half=GFX9_UP,
+)
+define({GFX12_UP: "v_minimummaximum_f16 v_minimummaximum_f32"}, _THREE, _chain(_MINIMUM, _MAXIMUM))
+define({GFX12_UP: "v_maximumminimum_f16 v_maximumminimum_f32"}, _THREE, _chain(_MAXIMUM, _MINIMUM))
+
+# Compares.
+define({ALL: "v_cmp_class_f16"}, "mask <- b16 u32", _in_classes)
+define({ALL: "v_cmp_class_f32"}, "mask <- b32 u32", _in_classes)
+define({ALL: "v_cmp_class_f64"}, "mask <- b64 u32", _in_classes)
+define({ALL: "v_cmp_lt_f16 v_cmp_lt_f32 v_cmp_lt_f64"}, "mask <- T T", operator.lt)
+define({SALU_FLOAT: "s_cmp_lt_f16 s_cmp_lt_f32"}, "scc <- T T", operator.lt)
+define({ALL: "v_cmp_nlt_f16 v_cmp_nlt_f32 v_cmp_nlt_f64"}, "mask <- T T", _negated(operator.lt))
+define({SALU_FLOAT: "s_cmp_nlt_f16 s_cmp_nlt_f32"}, "scc <- T T", _negated(operator.lt))
+define({ALL: "v_cmp_eq_f16 v_cmp_eq_f32 v_cmp_eq_f64"}, "mask <- T T", operator.eq)
+define({SALU_FLOAT: "s_cmp_eq_f16 s_cmp_eq_f32"}, "scc <- T T", operator.eq)
+define({ALL: "v_cmp_neq_f16 v_cmp_neq_f32 v_cmp_neq_f64"}, "mask <- T T", _negated(operator.eq))
+define({SALU_FLOAT: "s_cmp_neq_f16 s_cmp_neq_f32"}, "scc <- T T", _negated(operator.eq))
+define({ALL: "v_cmp_le_f16 v_cmp_le_f32 v_cmp_le_f64"}, "mask <- T T", operator.le)
+define({SALU_FLOAT: "s_cmp_le_f16 s_cmp_le_f32"}, "scc <- T T", operator.le)
+define({ALL: "v_cmp_nle_f16 v_cmp_nle_f32 v_cmp_nle_f64"}, "mask <- T T", _negated(operator.le))
+define({SALU_FLOAT: "s_cmp_nle_f16 s_cmp_nle_f32"}, "scc <- T T", _negated(operator.le))
+define({ALL: "v_cmp_gt_f16 v_cmp_gt_f32 v_cmp_gt_f64"}, "mask <- T T", operator.gt)
+define({SALU_FLOAT: "s_cmp_gt_f16 s_cmp_gt_f32"}, "scc <- T T", operator.gt)
+define({ALL: "v_cmp_ngt_f16 v_cmp_ngt_f32 v_cmp_ngt_f64"}, "mask <- T T", _negated(operator.gt))
+define({SALU_FLOAT: "s_cmp_ngt_f16 s_cmp_ngt_f32"}, "scc <- T T", _negated(operator.gt))
+define({ALL: "v_cmp_ge_f16 v_cmp_ge_f32 v_cmp_ge_f64"}, "mask <- T T", operator.ge)
+define({SALU_FLOAT: "s_cmp_ge_f16 s_cmp_ge_f32"}, "scc <- T T", operator.ge)
+define({ALL: "v_cmp_nge_f16 v_cmp_nge_f32 v_cmp_nge_f64"}, "mask <- T T", _negated(operator.ge))
+define({SALU_FLOAT: "s_cmp_nge_f16 s_cmp_nge_f32"}, "scc <- T T", _negated(operator.ge))
+define({ALL: "v_cmp_lg_f16 v_cmp_lg_f32 v_cmp_lg_f64"}, "mask <- T T", _less_or_greater)
+define({SALU_FLOAT: "s_cmp_lg_f16 s_cmp_lg_f32"}, "scc <- T T", _less_or_greater)
+define({ALL: "v_cmp_nlg_f16 v_cmp_nlg_f32 v_cmp_nlg_f64"}, "mask <- T T", _negated(_less_or_greater))
+define({SALU_FLOAT: "s_cmp_nlg_f16 s_cmp_nlg_f32"}, "scc <- T T", _negated(_less_or_greater))
+define({ALL: "v_cmp_o_f16 v_cmp_o_f32 v_cmp_o_f64"}, "mask <- T T", _ordered)
+define({SALU_FLOAT: "s_cmp_o_f16 s_cmp_o_f32"}, "scc <- T T", _ordered)
+define({ALL: "v_cmp_u_f16 v_cmp_u_f32 v_cmp_u_f64"}, "mask <- T T", _negated(_ordered))
+define({SALU_FLOAT: "s_cmp_u_f16 s_cmp_u_f32"}, "scc <- T T", _negated(_ordered))
+
+# Conversions.
+define({ALL: "v_cvt_f16_i16 v_cvt_f16_u16"}, "f16 <- T", lambda a: a.astype(np.float64))
+define(
+    {ALL: "v_cvt_f32_i32 v_cvt_f32_u32", SALU_FLOAT: "s_cvt_f32_i32 s_cvt_f32_u32"},
+    "f32 <- T",
+    lambda a: a.astype(np.float64),
+)
+define({ALL: "v_cvt_f64_i32 v_cvt_f64_u32"}, "f64 <- T", lambda a: a.astype(np.float64))
+define({ALL: "v_cvt_i16_f16"}, "i16 <- T", partial(_to_integer, "i16"))
+define({ALL: "v_cvt_u16_f16"}, "u16 <- T", partial(_to_integer, "u16"))
+define(
+    {ALL: "v_cvt_i32_f32 v_cvt_i32_f64", SALU_FLOAT: "s_cvt_i32_f32"}, "i32 <- T", partial(_to_integer, "i32")
+)
+define(
+    {ALL: "v_cvt_u32_f32 v_cvt_u32_f64", SALU_FLOAT: "s_cvt_u32_f32"}, "u32 <- T", partial(_to_integer, "u32")
+)
+define(
+    {ALL: "v_cvt_flr_i32_f32", GFX11_UP: "v_cvt_floor_i32_f32"},
+    "i32 <- T",
+    lambda a: _to_integer("i32", np.floor(a)),
+)
+define(
+    {ALL: "v_cvt_rpi_i32_f32", GFX11_UP: "v_cvt_nearest_i32_f32"},
+    "i32 <- T",
+    lambda a: _to_integer("i32", np.floor(a + 0.5)),
+)
+define({ALL: "v_cvt_f32_f16", SALU_FLOAT: "s_cvt_f32_f16"}, "f32 <- T", _quieted)
+define({ALL: "v_cvt_f16_f32", SALU_FLOAT: "s_cvt_f16_f32"}, "f16 <- T", _quieted)
+define({ALL: "v_cvt_f32_f64"}, "f32 <- T", bits.same)
+define({ALL: "v_cvt_f64_f32"}, "f64 <- T", bits.same)
+define({SALU_FLOAT: "s_cvt_hi_f32_f16"}, "f32 <- u32", lambda a: _quieted((a >> 16).astype("u2").view("f2")))
+define({ALL: "v_cvt_f32_ubyte0"}, "f32 <- u32", lambda a: a & 0xFF)
+define({ALL: "v_cvt_f32_ubyte1"}, "f32 <- u32", lambda a: (a >> 8) & 0xFF)
+define({ALL: "v_cvt_f32_ubyte2"}, "f32 <- u32", lambda a: (a >> 16) & 0xFF)
+define({ALL: "v_cvt_f32_ubyte3"}, "f32 <- u32", lambda a: a >> 24)
+define({GFX9_UP: "v_pack_b32_f16"}, "u32 <- T T", bits.join_halves)
+define({GFX950_UP: "v_cvt_pk_f16_f32"}, "halves <- T T", _packing(lambda a: _quieted(a).astype("f2")))
+define(
+    {ALL: "v_cvt_pkrtz_f16_f32", GFX11_UP: "v_cvt_pk_rtz_f16_f32", SALU_FLOAT: "s_cvt_pk_rtz_f16_f32"},
+    "halves <- T T",
+    _packing(_toward_zero_half),
+)
+define({GFX11_UP: "v_cvt_pk_i16_f32"}, "u32 <- T T", _packing(partial(_to_integer, "i16")))
+define({GFX11_UP: "v_cvt_pk_u16_f32"}, "u32 <- T T", _packing(partial(_to_integer, "u16")))

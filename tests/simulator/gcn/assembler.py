@@ -23,8 +23,8 @@ def _program():
     return conda_prefix("llvm-tools=22") / "bin/llvm-mc"
 
 
-def _run(lines, chip, true16):
-    features = f"-mattr=+wavefrontsize{WAVE_SIZES[chip]},{'+' if true16 else '-'}real-true16"
+def _run(lines, chip, true16, wave_size=None):
+    features = f"-mattr=+wavefrontsize{wave_size or WAVE_SIZES[chip]},{'+' if true16 else '-'}real-true16"
     command = [_program(), "-triple=amdgcn", f"-mcpu={chip}", features]
     done = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True)
     errors = {int(number) - 1: text for number, text in re.findall(r":(\d+):\d+: error: (.*)", done.stderr)}
@@ -46,17 +46,16 @@ def mnemonics(line):
     return [re.sub("_e(32|64)", "", part.split()[0]) for part in line.split(" :: ")]
 
 
+def errors_on(chip, lines, wave_size=64, true16=False):
+    """What the assembler says against each line, or nothing."""
+    errors = _run(lines, chip, true16, wave_size)[1]
+    return [errors.get(place, "") for place in range(len(lines))]
+
+
 def known_names(names):
     """Those that LLVM knows for any chip at all. It is slow to refuse the others, so it is asked once."""
     names = sorted(names)
-    _, errors = _run(names, CHIPS[0], False)
-    return {name for at, name in enumerate(names) if not errors.get(at, "").startswith("invalid instruction")}
-
-
-def real_names(names):
-    """Those that a supported chip has."""
-    names, found = sorted(known_names(names)), set()
-    for chip in CHIPS:
-        _, errors = _run(names, chip, False)
-        found.update(name for at, name in enumerate(names) if "not supported" not in errors.get(at, ""))
-    return found
+    errors = errors_on(CHIPS[0], names)
+    return {
+        name for name, error in zip(names, errors, strict=True) if not error.startswith("invalid instruction")
+    }

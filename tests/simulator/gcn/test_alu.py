@@ -8,13 +8,12 @@ from functools import cache
 import numpy as np
 import pytest
 
-from kernel.targets import target_named
-from simulator.gcn.opcodes import OPCODES
-from tests.simulator.gcn.assembler import CHIPS, WAVE_SIZES, as_printed, mnemonics, real_names
-from tests.simulator.gcn.bench import Bench
+from simulator.gcn import alu, packed
+from tests.simulator.gcn.assembler import CHIPS, WAVE_SIZES, as_printed, mnemonics
 from tests.simulator.gcn.manual import encodings, floating, integer, scalar  # noqa: F401  (they fill ROWS)
 from tests.simulator.gcn.manual.kinds import kind_named, ones
 from tests.simulator.gcn.manual.rows import ROWS
+from tests.simulator.gcn.rig import Rig
 from tests.simulator.gcn.test_lanes import TESTED as TESTED_WITH_LANES
 
 FLAG, EXEC = 4, 5
@@ -111,13 +110,13 @@ def run(row, chip, records):
     if row.flushes:
         settings[f"float_denorm_mode_{row.flushes}"] = 0
     items, groups = (1, len(records)) if row.is_scalar else (len(records), 1)
-    bench = Bench(body, chip, items, groups, records.reshape(1, -1).view(np.uint8), **settings)
-    return bench.words.view(np.uint64).reshape(-1, 8).copy()
+    rig = Rig(body, chip, items, groups, records.reshape(1, -1).view(np.uint8), **settings)
+    return rig.words.view(np.uint64).reshape(-1, 8).copy()
 
 
 def clears_high_half(row, chip):
-    generation = target_named(chip).generation
-    return row.is_scalar or generation == 8 or (generation == 9 and not KEEPS_ON_GFX9.fullmatch(row.name))
+    on_gfx9 = chip.startswith("gfx9") and not KEEPS_ON_GFX9.fullmatch(row.name)
+    return row.is_scalar or chip == "gfx803" or on_gfx9
 
 
 def disagreements(row, chip):
@@ -163,11 +162,5 @@ def test_instruction_does_what_the_manual_says(row):
 
 
 def test_every_modelled_opcode_has_a_test():
-    derived = {
-        name.replace(old, new, 1)
-        for name in OPCODES
-        for old, new in (("v_cmp_", "v_cmpx_"), ("v_", "v_pk_"), ("v_", "v_dual_"))
-        if name.startswith(old)
-    }
     tested = {name for row in ROWS for name in mnemonics(row.text)} | TESTED_WITH_LANES
-    assert (OPCODES.keys() - tested) | real_names(derived - tested) == set()
+    assert {*alu.BUILDERS.rows, *packed.BUILDERS.rows} - tested == set()

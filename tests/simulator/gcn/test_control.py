@@ -7,7 +7,7 @@ import pytest
 from kernel.assembly import END_OF_FUNCTION
 from kernel.errors import Unsupported
 from simulator.gcn import control
-from tests.simulator.gcn.bench import WORDS, Bench
+from tests.simulator.gcn.rig import WORDS, Rig
 
 REPORT = "s_mov_b64 exec, 1\nv_mov_b32_e32 v2, s4\nglobal_store_dword v1, v2, s[0:1]"
 DENORMAL_SUM = "v_add_f32_e32 v2, 1, v0\nv_readfirstlane_b32 s4, v2"
@@ -71,37 +71,25 @@ CASES = [
         {},
     ),
     *(
-        (f"s_mov_b32 s4, 5\n{line}", 5, {})
-        for line in (
-            *(
-                "s_nop 7",
-                "v_nop",
-                "s_clause 0x1",
-                "s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT)",
-                "s_sleep 1",
-            ),
-            *(
-                "s_wait_alu 0xfffe",
-                "s_waitcnt_depctr 0xfff",
-                "s_setprio 3",
-                "s_inst_prefetch 0x1",
-                "s_dcache_wb",
-            ),
-            *("s_set_inst_prefetch_distance 0x2", "s_dcache_inv", "buffer_wbinvl1", "buffer_wbinvl1_vol"),
-            *("buffer_gl0_inv", "buffer_gl1_inv", "buffer_inv sc1", "buffer_invl2", "buffer_wbl2 sc1"),
-            *(
-                "global_inv scope:SCOPE_SE",
-                "global_wb scope:SCOPE_SYS",
-                "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)",
-            ),
-        )
+        (f"s_mov_b32 s4, 5\n{line}", 5, {"mcpu": chip})
+        for chip, lines in {
+            "gfx90a": ("s_nop 7", "v_nop", "s_sleep 1", "s_setprio 3", "s_dcache_wb", "s_dcache_inv"),
+            "gfx900": ("buffer_wbinvl1", "buffer_wbinvl1_vol"),
+            "gfx90a:xnack-": ("buffer_invl2",),
+            "gfx942": ("buffer_inv sc1", "buffer_wbl2 sc1"),
+            "gfx1030": ("s_clause 0x1", "s_inst_prefetch 0x1", "buffer_gl0_inv", "buffer_gl1_inv"),
+            "gfx1100": ("s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT)", "s_waitcnt_depctr 0xfff"),
+            "gfx1151": ("s_set_inst_prefetch_distance 0x2", "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)"),
+            "gfx1200": ("s_wait_alu 0xfffe", "global_inv scope:SCOPE_SE", "global_wb scope:SCOPE_SYS"),
+        }.items()
+        for line in lines
     ),
 ]
 
 
 @pytest.mark.parametrize(("code", "wanted", "launch"), CASES)
 def test_control_instruction(code, wanted, launch):
-    assert Bench(f"{code}\n{REPORT}", **launch).words[0] == wanted
+    assert Rig(f"{code}\n{REPORT}", **launch).words[0] == wanted
 
 
 ISSUED = {
@@ -141,9 +129,9 @@ def test_wait_covers_its_counters_alone(wait, enough_for):
         "items": 128,
         "workgroup_processor_mode": 1,
     }
-    assert {
-        what for what, code in ISSUED.items() if not Bench(code.format(wait), **launch).failure()
-    } == enough_for
+    barrier = "s_barrier_signal -1\ns_barrier_wait -1" if "wait_" in wait else "s_barrier"
+    codes = {what: code.replace("s_barrier", barrier).format(wait) for what, code in ISSUED.items()}
+    assert {what for what, code in codes.items() if not Rig(code, **launch).failure()} == enough_for
 
 
 @pytest.mark.parametrize(
@@ -157,11 +145,11 @@ def test_wait_covers_its_counters_alone(wait, enough_for):
 )
 def test_what_is_not_modelled_is_refused_by_name(line, name):
     with pytest.raises(Unsupported, match=name):
-        Bench(line)
+        Rig(line, "gfx1030")
 
 
 def test_every_control_instruction_has_a_test():
     code = "\n".join([*(case[0] for case in CASES), *WAITS])
     elsewhere = {"s_barrier", "s_barrier_signal", "s_barrier_wait", "s_trap", END_OF_FUNCTION}
     elsewhere |= {"s_set_gpr_idx_on", "s_set_gpr_idx_off"}
-    assert control.NAMES - set(re.findall(r"^\w+", code, re.MULTILINE)) - elsewhere == set()
+    assert control.BUILDERS.rows.keys() - set(re.findall(r"^\w+", code, re.MULTILINE)) - elsewhere == set()

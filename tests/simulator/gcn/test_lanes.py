@@ -5,7 +5,7 @@ import re
 import pytest
 
 from simulator.gcn import dpp, lanes
-from tests.simulator.gcn.bench import WORDS, Bench
+from tests.simulator.gcn.rig import WORDS, Rig
 
 # Before the code, lane n has A[n] in v2, B[n] in v4 and OLD[n] in v8. Afterwards v8 is compared.
 A, B, OLD = (WORDS[first : first + 64].tolist() for first in (0, 64, 128))
@@ -30,7 +30,7 @@ PERMLANE = "s_mov_b32 s4, 0x4b5a6970\ns_mov_b32 s5, 0x0f1e2d3c\nv_permlane{}16_b
 def v8_after(code, launch, mask):
     chip, size = launch
     body = RIG.format(code=code, low=mask % 2**32, high=mask >> 32)
-    return Bench(body, chip, size, wavefront_size32=int(size == 32)).words[:size].tolist()
+    return Rig(body, chip, size, wavefront_size32=int(size == 32)).words[:size].tolist()
 
 
 def fetched(source, on, otherwise=0):
@@ -203,5 +203,5 @@ def test_dpp_applies_modifiers_to_the_zero_that_it_fills_in():
 
 
 def test_every_lane_instruction_and_dpp_control_has_a_test():
-    assert not lanes.NAMES - TESTED
+    assert not lanes.BUILDERS.rows.keys() - {name.removesuffix("_e32") for name in TESTED}
     assert dpp._CONTROLS.keys() - {control.partition(":")[0] for control, _, _ in DPP} == set()

@@ -1,7 +1,6 @@
 """Every width and d16 form of load and store, every DS pair and every atomic, in each space that has it.
 
 Each of 64 work-items owns a cell of 32 bytes in the space under test. The rig fills it, and v8 to v15,
-from the buffer, runs one instruction, and copies both back.
 """
 
 import itertools
@@ -11,12 +10,12 @@ from functools import cache, partial
 import numpy as np
 import pytest
 
-from kernel.targets import target_named
+from kernel.targets import Feature, target_named
 from simulator.gcn import atomics, memory_ops
 from tests.simulator.gcn.assembler import CHIPS, as_printed, known_names
-from tests.simulator.gcn.bench import STACK_SETTINGS, Bench
 from tests.simulator.gcn.manual.floating import EXTREMES, add
 from tests.simulator.gcn.manual.kinds import Signalling, kind_named
+from tests.simulator.gcn.rig import STACK_SETTINGS, Rig
 
 CELL, AT = 32, 8
 """The size of a cell, and where in it the instruction points."""
@@ -95,9 +94,9 @@ def after(form, line, chip, records):
     body = RIG.format(fill=fill, setup=setup, line=line, drain=drain + WRITE_BACK * (space != "global"))
     contents = np.frombuffer(b"".join(records), np.uint8)[None]
     settings = {"group_segment_fixed_size": 64 * len(records)}
-    if space == "private" and not target_named(chip).architected_scratch:
+    if space == "private" and not target_named(chip).has(Feature.ARCHITECTED_FLAT_SCRATCH):
         settings |= STACK_SETTINGS
-    data = Bench(body, chip, len(records), contents=contents, **settings).words.tobytes()
+    data = Rig(body, chip, len(records), contents=contents, **settings).words.tobytes()
     return [data[start : start + 64] for start in range(0, len(data), 64)]
 
 
@@ -108,7 +107,7 @@ def replaced(record, start, data):
 def suits(form, chip):
     if chip == "gfx803":
         return form in ("ds", "flat to global")
-    return form != "buffer" or not target_named(chip).architected_scratch
+    return form != "buffer" or not target_named(chip).has(Feature.ARCHITECTED_FLAT_SCRATCH)
 
 
 def on_chips(lines):
@@ -187,7 +186,7 @@ def test_scalar_loads(width, size):
     )
     for record in RECORDS[1:3]:
         contents = np.frombuffer(bytes(256) + 2 * record, np.uint8)[None]
-        data = Bench("\n".join([code, *copies]), "gfx1200", 1, contents=contents).words[:count].tobytes()
+        data = Rig("\n".join([code, *copies]), "gfx1200", 1, contents=contents).words[:count].tobytes()
         value = int.from_bytes((2 * record)[AT : AT + size], "little", signed=width in SIGNED)
         assert int.from_bytes(data, "little") == value % 2 ** (32 * count)
 
@@ -224,7 +223,7 @@ def test_ds_pairs(load, store, stride, chip, size):
             *lines,
         ]
         code += ["s_waitcnt lgkmcnt(0)", "global_store_dwordx4 v1, v[12:15], s[0:1] offset:16"]
-        words = Bench("\n".join(code), chip, 1, group_segment_fixed_size=65536).words.tolist()
+        words = Rig("\n".join(code), chip, 1, group_segment_fixed_size=65536).words.tolist()
         assert words[4 : 4 + size // 2] == words[: size // 2]
 
 
@@ -311,7 +310,7 @@ def test_atomics(form):
 
 def test_lanes_that_share_an_address_take_turns():
     code = "v_mov_b32 v2, 0\nv_mov_b32 v3, 1\nglobal_atomic_add v3, v2, v3, s[0:1] sc0\ns_waitcnt vmcnt(0)"
-    words = Bench(f"{code}\nglobal_store_dword v1, v3, s[0:1] offset:4").words.tolist()
+    words = Rig(f"{code}\nglobal_store_dword v1, v3, s[0:1] offset:4").words.tolist()
     assert sorted(words[:65]) == list(range(words[0] - 64, words[0] + 1))
 
 

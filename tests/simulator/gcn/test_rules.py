@@ -3,7 +3,7 @@
 import pytest
 
 from kernel.errors import Unsupported
-from tests.simulator.gcn.bench import Bench
+from tests.simulator.gcn.rig import Rig
 
 LOAD = "global_load_dword v2, v1, s[0:1]"
 STORE = "global_store_dword v1, v2, s[0:1]"
@@ -211,31 +211,31 @@ RULES = [
 
 @pytest.mark.parametrize(("rule", "code", "wrong", "right", "launch"), RULES, ids=[row[0] for row in RULES])
 def test_rule(rule, code, wrong, right, launch):
-    assert Bench(code.format(wrong), **launch).failure().rule == rule
-    assert Bench(code.format(right), **launch).failure() is None
+    assert Rig(code.format(wrong), **launch).failure().rule == rule
+    assert Rig(code.format(right), **launch).failure() is None
 
 
 def test_a_hazard_names_both_instructions():
-    failure = Bench(f"{LOAD}\n{STORE}").failure()
+    failure = Rig(f"{LOAD}\n{STORE}").failure()
     assert failure.detail == f"`{STORE}` (line 6) uses v2 before `{LOAD}` (line 5) has landed"
     assert failure.opcodes == ("global_store_dword", "global_load_dword")
 
 
 def test_an_unverified_rule_says_so():
-    failure = Bench(f"s_load_dword s4, s[0:1], 0x2\n{KEEP_SCALAR}").failure()
+    failure = Rig(f"s_load_dword s4, s[0:1], 0x2\n{KEEP_SCALAR}").failure()
     assert "unverified" in failure.detail
 
 
 @pytest.mark.parametrize(("mask", "matters"), [("0xffff", False), ("0x1ffff", True)])
 def test_untrusted_bytes_count_only_if_a_bit_of_them_is_stored(mask, matters):
-    bench = Bench(f"ds_write_b16 v1, v0\nds_read_b32 v2, v1\n{WAIT}\nv_and_b32_e32 v2, {mask}, v2\n{STORE}")
-    assert bench.run.suspects
-    assert (bench.failure() is not None) == matters
+    rig = Rig(f"ds_write_b16 v1, v0\nds_read_b32 v2, v1\n{WAIT}\nv_and_b32_e32 v2, {mask}, v2\n{STORE}")
+    assert rig.run.suspects
+    assert (rig.failure() is not None) == matters
 
 
 def test_of_several_untrusted_reads_the_one_that_matters_is_blamed():
     reads = "\n".join(f"ds_read_b32 v{register}, v1" for register in (4, 5, 2, 6))
-    assert "ds_read_b32 v2" in Bench(f"{reads}\n{KEEP}").failure().detail
+    assert "ds_read_b32 v2" in Rig(f"{reads}\n{KEEP}").failure().detail
 
 
 def test_a_wave_that_waited_does_not_answer_for_one_that_did_not():
@@ -252,8 +252,8 @@ def test_a_wave_that_waited_does_not_answer_for_one_that_did_not():
         ds_read_b32 v2, v3
         {KEEP}
         .Lend:"""
-    assert Bench(code.format(1), **TWO_WAVES).failure() is None
-    assert Bench(code.format(0), **TWO_WAVES).failure().rule == "store-in-flight-at-barrier"
+    assert Rig(code.format(1), **TWO_WAVES).failure() is None
+    assert Rig(code.format(0), **TWO_WAVES).failure().rule == "store-in-flight-at-barrier"
 
 
 @pytest.mark.parametrize(
@@ -263,17 +263,16 @@ def test_a_wave_that_waited_does_not_answer_for_one_that_did_not():
         ("v_add_f32_e64 v2, v1, v1 sideways", "sideways"),
         ("v_mov_b32_e32 v2, src_lds_direct", "src_lds_direct"),
         ("ds_write_b32 v1, v0 gds", "gds"),
-        ("s_mov_b32 s4, s304", "s304"),
-        ("v_mov_b32_e32 v70000, 0", "v70000"),
+        ("s_mov_b32 s4, src_pops_exiting_wave_id", "src_pops"),
         (".long 0xbf920002", "opcode .long"),
         ("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 1", "rounding mode"),
     ],
 )
 def test_what_is_not_modelled_is_refused_by_name(code, name):
     with pytest.raises(Unsupported, match=name):
-        Bench(code)
+        Rig(code)
 
 
 def test_neg_on_a_packed_integer_flips_its_sign_bit():
-    words = Bench(f"v_pk_add_u16 v2, v0, v0 neg_lo:[0,1]\n{STORE}").words
+    words = Rig(f"v_pk_add_u16 v2, v0, v0 neg_lo:[0,1]\n{STORE}").words
     assert words[:64].tolist() == [0x8000 + 2 * item for item in range(64)]

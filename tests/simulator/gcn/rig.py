@@ -1,9 +1,11 @@
 """Runs hand-written assembly. s[0:1] points at a buffer, v0 is the work-item and v1 is four times that."""
 
+import re
+
 import numpy as np
 
 from kernel.dispatch import Buffer, Dispatch, ValueArgument
-from kernel.targets import target_named
+from kernel.targets import Feature, target_named
 from oracle.judge import judge_run
 from simulator.gcn import run_gcn
 from simulator.runs import Expectation, ExpectedBytes
@@ -27,14 +29,30 @@ s_mov_b64 s[26:27], s[2:3]
 s_mov_b64 s[0:1], s[4:5]"""
 
 
+GLOBAL = re.compile(r"global_(?:load_(\w+) (\S+), v1|store_(\w+) v1, (\S+)), s\[0:1\](?: offset:(\d+))?")
+
+
+def through_flat(access):
+    """gfx8 has no global instructions."""
+    loaded, result, stored, data, offset = access.groups()
+    return f"""v_mov_b32_e32 v250, {offset or 0}
+v_mov_b32_e32 v251, s1
+v_add_u32_e64 v250, s[98:99], v250, v1
+v_add_u32_e64 v250, s[98:99], s0, v250
+v_addc_u32_e64 v251, s[98:99], 0, v251, s[98:99]
+flat_{f"load_{loaded} {result}, v[250:251]" if loaded else f"store_{stored} v[250:251], {data}"}"""
+
+
 def listing(body, target, settings):
+    if not target.has(Feature.GFX9_INSTS):
+        body = GLOBAL.sub(through_flat, body)
     descriptor = {
         "group_segment_fixed_size": 1024,
         "private_segment_fixed_size": 64,
         "kernarg_size": 8,
         "user_sgpr_count": 2,
         "user_sgpr_kernarg_segment_ptr": 1,
-        "enable_private_segment": int(target.architected_scratch),
+        "enable_private_segment": int(target.has(Feature.ARCHITECTED_FLAT_SCRATCH)),
         "float_denorm_mode_32": 3,
     } | settings
     lines = [
@@ -55,7 +73,7 @@ def listing(body, target, settings):
     return "\n".join(lines)
 
 
-class Bench:
+class Rig:
     def __init__(self, body, mcpu="gfx942", items=64, groups=1, contents=CONTENTS, **settings):
         self.target = target_named(mcpu)
         self.text = listing(body, self.target, settings)
@@ -73,6 +91,6 @@ class Bench:
         return self.run.memories["%out"].contents.view(np.uint32)[0]
 
     def failure(self):
-        """Takes the output as right, so only a hazard can fail it."""
+        """Takes the output as right, so only a broken rule can fail it."""
         expectation = Expectation({"%out": ExpectedBytes(self.run.memories["%out"].contents)}, 0)
         return judge_run(self.dispatch, expectation, self.run, self._run, "test", self.text)

@@ -1,0 +1,120 @@
+"""Operands that a chip cannot encode. llc prints them without complaint, and the assembler refuses them."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from kernel.targets import Feature, Target
+from simulator.gcn.chips import (
+    ALL,
+    GFX8,
+    GFX9,
+    GFX9_UP,
+    GFX10,
+    GFX10_UP,
+    GFX11,
+    GFX11_UP,
+    GFX12_UP,
+    GFX90A_UP,
+    Chips,
+)
+from simulator.gcn.instruction import Instruction, Unit
+
+_TUPLE = re.compile(r"(?<![\w.$])(s|ttmp|v|a)(?:(\d+)|\[(\d+):(\d+)\])(\.[lh])?(?![\w.$])")
+_COUNT = re.compile(r"(vmcnt|lgkmcnt|expcnt)\((\d+)\)")
+
+
+def _signed(bits: int) -> range:
+    return range(-(1 << bits - 1), 1 << bits - 1)
+
+
+def _unsigned(bits: int) -> range:
+    return range(1 << bits)
+
+
+# By the first word of the opcode.
+_OFFSETS: dict[str, dict[Chips, range]] = {
+    "ds": {ALL: _unsigned(16)},
+    "flat": {GFX8: range(1), GFX9 | GFX11: _unsigned(12), GFX10: _unsigned(11), GFX12_UP: _signed(24)},
+    "global": {GFX9 | GFX11: _signed(13), GFX10: _signed(12), GFX12_UP: _signed(24)},
+    "scratch": {GFX9 | GFX11: _signed(13), GFX10: _signed(12), GFX12_UP: _signed(24)},
+    "buffer": {ALL - GFX12_UP: _unsigned(12), GFX12_UP: _unsigned(23)},
+    "s": {GFX8: _unsigned(20), GFX9_UP - GFX12_UP: _signed(21), GFX12_UP: _signed(24)},
+}
+# Encodings, modifiers and named operands that only some chips have.
+_WORDS: dict[str, Chips] = {
+    "sdwa": ALL - GFX11_UP,
+    "e64_dpp": GFX11_UP,
+    **dict.fromkeys(("row_bcast", "wave_shl", "wave_shr", "wave_rol", "wave_ror"), ALL - GFX10_UP),
+    **dict.fromkeys(("row_share", "row_xmask", "dpp8", "null"), GFX10_UP),
+    "row_newbcast": GFX90A_UP,
+    **dict.fromkeys(("flat_scratch", "flat_scratch_lo", "flat_scratch_hi"), ALL - GFX10_UP),
+}
+
+
+def largest_counts(target: Target) -> dict[str, int]:
+    """The most that `s_waitcnt` can say of each counter."""
+    return {
+        "vmcnt": 63 if target.has(Feature.GFX9_INSTS) else 15,
+        "lgkmcnt": 63 if target.has(Feature.GFX10_INSTS) else 15,
+        "expcnt": 7,
+    }
+
+
+def _bank_size(bank: str, target: Target) -> int:
+    return {
+        "s": 106 if target.has(Feature.GFX10_INSTS) else 102,
+        "ttmp": 16 if target.has(Feature.GFX9_INSTS) else 12,
+        "v": 256,
+        "a": 256 if target.has(Feature.MAI_INSTS) else 0,
+    }[bank]
+
+
+def _alignment(bank: str, width: int, target: Target) -> int:
+    if bank in ("s", "ttmp"):
+        return 4 if width > 2 else width
+    return min(width, 2) if target.has(Feature.GFX90A_INSTS) else 1
+
+
+def _registers(instruction: Instruction, target: Target) -> Iterator[str]:
+    for match in _TUPLE.finditer(" ".join(instruction.operands)):
+        bank, single, low, high, half = match.groups()
+        first, last = int(single or low), int(single or high)
+        if last >= _bank_size(bank, target) or (half and not target.has(Feature.TRUE16)):
+            yield f"there is no register {match[0]}"
+        elif first <= last and first % (alignment := _alignment(bank, last - first + 1, target)):
+            yield f"{match[0]} must begin at a multiple of {alignment}"
+
+
+def _offsets(instruction: Instruction, target: Target) -> Iterator[str]:
+    if instruction.unit in (Unit.SALU, Unit.VALU):
+        return
+    ranges = _OFFSETS[instruction.opcode.partition("_")[0]]
+    whole = next(allowed for chips, allowed in ranges.items() if target.processor in chips)
+    given = [(instruction.modifiers.get("offset", ""), whole)]
+    given += [(instruction.modifiers.get(name, ""), _unsigned(8)) for name in ("offset0", "offset1")]
+    if instruction.unit is Unit.SMEM:
+        given += [(token, whole) for token in instruction.operands[2:]]
+    for token, allowed in given:
+        if re.fullmatch(r"-?(0x[\da-f]+|[1-9]\d*)", token) and int(token, 0) not in allowed:
+            yield f"the offset {token} is not within {allowed[0]} to {allowed[-1]}"
+
+
+def _counts(instruction: Instruction, target: Target) -> Iterator[str]:
+    if instruction.opcode == "s_waitcnt":
+        for counter, count in _COUNT.findall(" ".join([*instruction.operands, *instruction.modifiers])):
+            if int(count) > (largest := largest_counts(target)[counter]):
+                yield f"{counter} ends at {largest}"
+
+
+def _words(instruction: Instruction, target: Target) -> Iterator[str]:
+    for word in (instruction.encoding, *instruction.operands, *instruction.modifiers):
+        if target.processor not in _WORDS.get(word, ALL):
+            yield f"there is no {word}"
+
+
+_CHECKS: tuple[Callable[[Instruction, Target], Iterator[str]], ...] = (_registers, _offsets, _counts, _words)
+
+
+def illegal_operand(instruction: Instruction, target: Target) -> str | None:
+    """Why the chip cannot encode the instruction's operands, if so."""
+    return next((reason for check in _CHECKS for reason in check(instruction, target)), None)
