@@ -31,6 +31,11 @@ def _save_exec(logic: Compute, source: Array, old: Array) -> tuple[Array, Array,
     return old, new, new.astype(np.bool_)
 
 
+def _write_exec(logic: Compute, source: Array, old: Array) -> tuple[Array, Array, Array]:
+    new = logic(source, old)
+    return new, new, new.astype(np.bool_)
+
+
 def _shift_and_add(count: int, a: Array, b: Array) -> tuple[Array, Array]:
     total = (bits.wide(a) << count) + b
     return total, total >> 32 != 0
@@ -111,6 +116,26 @@ define(
 )
 define(
     {ALL: "s_orn2_saveexec_b64", GFX11_UP: "s_or_not1_saveexec_b64"}, _EXEC_64, partial(_save_exec, _or_not)
+)
+define(
+    {GFX10_UP: "s_andn2_wrexec_b32", GFX11_UP: "s_and_not1_wrexec_b32"},
+    _EXEC_32,
+    partial(_write_exec, _and_not),
+)
+define(
+    {GFX9_UP: "s_andn2_wrexec_b64", GFX11_UP: "s_and_not1_wrexec_b64"},
+    _EXEC_64,
+    partial(_write_exec, _and_not),
+)
+define(
+    {GFX10_UP: "s_andn1_wrexec_b32", GFX11_UP: "s_and_not0_wrexec_b32"},
+    _EXEC_32,
+    partial(_write_exec, lambda a, b: ~a & b),
+)
+define(
+    {GFX9_UP: "s_andn1_wrexec_b64", GFX11_UP: "s_and_not0_wrexec_b64"},
+    _EXEC_64,
+    partial(_write_exec, lambda a, b: ~a & b),
 )
 
 # Shifts and bit fields.

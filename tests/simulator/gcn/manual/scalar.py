@@ -75,6 +75,14 @@ def width_rows(n):
     row(f"s_not_b{n}", f"{u} flag <- {u}", nonzero(lambda a: ones(n) - a, n))
     for name, logic in LOGIC.items():
         logic_rows(name, logic, n)
+    for names, logic in (("andn2 and_not1", LOGIC["andn2"]), ("andn1 and_not0", lambda a, b: b & ~a)):
+
+        def written(a, mask, logic=logic):
+            new = logic(a, mask)
+            return new, new, new != 0
+
+        for name in names.split():
+            row(f"s_{name}_wrexec_b{n}", f"{u} {u}@c flag <- {u} {u}@c", written)
     row(f"s_lshl_b{n}", f"{u} flag <- {u} u32", nonzero(lambda a, b: a * 2 ** (b % n), n))
     row(f"s_lshr_b{n}", f"{u} flag <- {u} u32", nonzero(lambda a, b: a // 2 ** (b % n), n))
     row(f"s_ashr_i{n}", f"{i} flag <- {i} u32", nonzero(lambda a, b: a // 2 ** (b % n), n))
