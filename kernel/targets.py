@@ -141,6 +141,7 @@ _GFX11_5 = _GFX11 | F.SALU_FLOAT
 _GFX12 = _GFX11_AND_LATER | F.GFX12_INSTS | F.SALU_FLOAT | F.ARCHITECTED_SGPRS | F.SIGNED_SCRATCH_OFFSETS
 
 CHIPS = (
+    Target("gfx801", "gfx803", _GFX8 | F.XNACK),
     Target("gfx802", "gfx803", _GFX8),
     Target("gfx803", "gfx803", _GFX8),
     Target("gfx805", "gfx803", _GFX8),

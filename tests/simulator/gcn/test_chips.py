@@ -14,6 +14,7 @@ from tests.simulator.gcn.assembler import errors_on
 from tests.simulator.gcn.rig import Rig
 
 CHIPS = [
+    "gfx801",
     "gfx803",
     "gfx900",
     "gfx904",
