@@ -21,7 +21,7 @@ lock:
 	uv pip compile $(LOCKING) -o requirements.lock
 	uv pip compile $(LOCKING) --extra dev -c requirements.lock -o requirements-dev.lock
 
-LOCKING := pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
+LOCKING := pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate --no-emit-package pip
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

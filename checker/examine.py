@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import ParamSpec, TypeVar
 
+from msgspec.structs import replace
+
 from checker.build_result import BuildResult, judgement_of, simulate, with_layout, without_assembly
 from checker.clock import stage
 from checker.prepared import PreparedCase, prepare
@@ -102,6 +104,10 @@ def _conclude(prepared: PreparedCase, compiled: dict[Build, Compiled | Judgement
             if isinstance(outcome, Assembly) and outcome.shared and not results[build].passes:
                 results[build] = judge(_guarded(compile_one, build, prepared.case.text))
         judgement = _overall(prepared, [result.judgement for result in results.values()])
+        for build in results:
+            if build.lacked_level and judgement.verdict is Verdict.PASS:
+                note = f"; {build.compiler.spec} has no {build.lacked_level}, so {build.flags[0]} ran"
+                judgement = replace(judgement, detail=judgement.detail + note)
         assemblies = {build.label: result.assembly for build, result in results.items() if result.assembly}
         if judgement.verdict is not Verdict.PASS:
             return Examination(judgement, assemblies)

@@ -1,17 +1,21 @@
 """Which compilers have a bug. Bugs come and go, so every one is asked."""
 
+import math
+import re
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from enum import StrEnum
 
 from msgspec import Struct
 
 from kernel.errors import UsageError
+from optimizer import compilers
 from optimizer.compilers import open_compiler
+from optimizer.wheels import WHEELS
 from triage.records import Outcome
 from triage.replay import replay
 
-RELEASES = tuple(f"llvm:{major}" for major in range(15, 23))
+RELEASES = tuple(f"llvm:{major}" for major in compilers.RELEASES)
 
 
 class Health(StrEnum):
@@ -21,22 +25,37 @@ class Health(StrEnum):
 
 
 class Answer(Struct, frozen=True):
+    """Whether one compiler has the bug."""
+
     compiler: str
     version: str | None
     result: Health
     detail: str
+    revision: str = ""
+
+
+def past_the_releases() -> list[str]:
+    """The wheels that hold LLVM's main branch, by the day of their build. All are fetched to learn that."""
+    built = {}
+    for wheel in WHEELS.values():
+        for version in wheel.versions():
+            built[f"{wheel.name}:{version}"] = math.inf
+            # One that cannot be fetched may be the newest. Asking it will say what is wrong.
+            with suppress(UsageError):
+                built[f"{wheel.name}:{version}"] = wheel.built_at(version)
+    return sorted(built, key=built.__getitem__)
 
 
 def ask(text: str, spec: str) -> Answer:
-    version = None
+    version, revision = None, ""
     try:
         with closing(open_compiler(spec)) as compiler:
-            version = compiler.version
+            version, revision = compiler.version, compiler.revision
             replayed = replay(text, compiler)
     except UsageError as error:
-        return Answer(spec, version, Health.UNKNOWN, str(error))
+        return Answer(spec, version, Health.UNKNOWN, str(error), revision)
     health = {Outcome.PASS: Health.GOOD, Outcome.SAME_BUG: Health.BAD}.get(replayed.outcome, Health.UNKNOWN)
-    return Answer(spec, version, health, "" if health is Health.GOOD else replayed.detail)
+    return Answer(spec, version, health, "" if health is Health.GOOD else replayed.detail, revision)
 
 
 def turning_points(answers: Sequence[Answer]) -> dict[str, str | None]:
@@ -65,3 +84,45 @@ def conclusion(answers: Sequence[Answer]) -> str:
     else:
         before = f"{last_good} is good"
     return f"First bad: {first_bad} ({before})." + f" Fixed in {fixed_in}." * bool(fixed_in)
+
+
+def is_alive(answers: Sequence[Answer]) -> bool | None:
+    """Whether the newest has the bug; None if it cannot tell."""
+    return {Health.BAD: True, Health.GOOD: False}.get(answers[-1].result)
+
+
+def commit_ranges(answers: Sequence[Answer]) -> dict[str, str | None]:
+    """Where the bug came and went, in git's notation, between the nearest compilers that tell their commits.
+
+    A release branched from main before its tag, and `tag..commit` is what main has gained since.
+    """
+    points, names = turning_points(answers), [answer.compiler for answer in answers]
+
+    def around(turn: str | None, older: Health, newer: Health) -> str | None:
+        at = names.index(turn) if turn else 0
+        before = [commit for each in answers[:at] if each.result is older and (commit := _commit(each))]
+        after = [commit for each in answers[at:] if each.result is newer and (commit := _commit(each))]
+        return f"{before[-1]}..{after[0]}" if before and after else None
+
+    return {
+        "came_in": around(points["first_bad"], Health.GOOD, Health.BAD),
+        "went_in": around(points["fixed_in"], Health.BAD, Health.GOOD),
+    }
+
+
+def _commit(answer: Answer) -> str | None:
+    if answer.compiler in RELEASES:
+        return f"llvmorg-{answer.version}"
+    return answer.revision if re.fullmatch(r"[0-9a-f]{7,40}", answer.revision) else None
+
+
+def conclusion_on_main(answers: Sequence[Answer]) -> list[str]:
+    """The lines that say whether main has the bug, and which commits to search."""
+    newest, ranges = answers[-1].compiler, commit_ranges(answers)
+    alive = {
+        True: f"Alive in main: the newest, {newest}, has the bug.",
+        False: f"Not seen in main: the newest, {newest}, passes this reproducer.",
+        None: f"Unknown for main: the newest, {newest}, cannot tell.",
+    }[is_alive(answers)]
+    verbs = {"came_in": "came", "went_in": "went"}
+    return [alive, *(f"It {verbs[key]} within LLVM's {span}." for key, span in ranges.items() if span)]

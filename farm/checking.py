@@ -5,11 +5,12 @@ from collections.abc import Callable
 from checker.examine import examine
 from checker.trace import trace_case
 from farm.trust import require_header
-from kernel.case import load_text, read_launch
+from kernel.case import read_launch
 from kernel.dispatch import Extent
 from kernel.errors import InvalidCase, UsageError
 from kernel.launch import Launch, parse_extent
 from kernel.targets import target_named
+from optimizer.bitcode import load_ir
 from optimizer.builds import pair_for_flags
 from optimizer.compilers import Compiler
 from oracle.verdicts import Judgement, Verdict
@@ -32,7 +33,7 @@ def judge_file(
 ) -> Judgement:
     """What is wrong with this file alone becomes its verdict, so that the other files are still judged."""
     try:
-        text = load_text(file)
+        text = load_ir(file, compiler)
         if overrides.flags is None:
             require_header(text, file, allow_flags)
         launch = read_launch(text, overrides)

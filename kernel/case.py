@@ -28,18 +28,32 @@ class Case:
 
 
 def load_text(path: Path | str) -> str:
+    """A file of IR text, with the line ends of Unix."""
+    return as_text(load_bytes(path))
+
+
+def load_bytes(path: Path | str) -> bytes:
+    """Raises InvalidCase for a file that is too large for a case."""
     try:
         with Path(path).open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            return _within_limit(file.read(MAX_FILE_BYTES + 1))
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}; give the path of a .ll file") from None
+
+
+def as_text(data: bytes) -> str:
+    """IR text from its bytes. Raises InvalidCase."""
+    if b"\0" in _within_limit(data):
+        raise InvalidCase("the file is neither UTF-8 text nor bitcode; save it as UTF-8")
+    return re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "replace"))
+
+
+def _within_limit(data: bytes) -> bytes:
     if len(data) > MAX_FILE_BYTES:
         raise InvalidCase(
             f"the file is larger than {MAX_FILE_BYTES >> 20} MiB; cut it down with llvm-extract"
         )
-    if b"\0" in data:
-        raise InvalidCase("the file is not UTF-8 text; save it as that, or run llvm-dis if it is bitcode")
-    return re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "replace"))
+    return data
 
 
 def read_case(text: str, overrides: Launch | None = None) -> Case:

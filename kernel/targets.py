@@ -103,6 +103,11 @@ class Target:
         return "r600--" if self.is_r600 else "amdgcn-amd-amdhsa"
 
     @property
+    def subarch_triple(self) -> str:
+        """The triple that names the chip, such as `amdgpu9.42-amd-amdhsa`. LLVM 22 does not know these."""
+        return f"amdgpu{self.processor[3:-2]}.{self.processor[-2:]}-amd-amdhsa"
+
+    @property
     def wave_sizes(self) -> tuple[int, ...]:
         """The sizes that a wave can have, the default first."""
         return (32, 64) if self.has(Feature.WAVE32) else (64,)

@@ -1,6 +1,7 @@
 """A build is a compiler, a target and flags. A before build keeps the order of the IR."""
 
 from bisect import bisect
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -9,7 +10,7 @@ from kernel.errors import UsageError
 from kernel.targets import Target
 from optimizer.calls import Compiler
 from optimizer.flags import OPT_IN_FRONT, features_of, one_by_one, target_arguments, tidy, uses_global_isel
-from optimizer.probes import data_layout, lacking, require_flags
+from optimizer.probes import data_layout, lacking, require_flags, spelled_for
 from optimizer.recipes import NO_MACHINE_MERGING, RECIPES, UNMERGED_AND_IN_ORDER, Recipe
 from optimizer.retarget import retargeted, wave_size_of
 
@@ -26,10 +27,16 @@ class Build:
     flags: tuple[str, ...]
     """All but the triple and the chip."""
     is_before: bool = False
+    lacked_level: str = ""
+    """The level that was asked for, if the compiler has only a higher one."""
 
     @property
     def label(self) -> str:
         return f"{self.compiler.spec} {self.target.name} {self.name}"
+
+    @property
+    def triple(self) -> str:
+        return self.compiler.triple_for(self.target)
 
     @property
     def runs_opt(self) -> bool:
@@ -38,14 +45,17 @@ class Build:
     @property
     def llc_arguments(self) -> tuple[str, ...]:
         modes = [f"-mattr={feature}" for feature in self.target.id_features]
-        flags = tidy([*modes, *self.flags])
-        return (*target_arguments(self.target), *(flag for flag in flags if flag != OPT_IN_FRONT))
+        flags = spelled_for(self.compiler, self.target, tidy([*modes, *self.flags]))
+        return (
+            *target_arguments(self.target, self.triple),
+            *(flag for flag in flags if flag != OPT_IN_FRONT),
+        )
 
     @property
     def opt_arguments(self) -> tuple[str, ...]:
         features = [flag for flag in self.llc_arguments if flag.startswith("-mattr=")]
         layout = f"-data-layout={data_layout(self.compiler, self.target)}"
-        return (*target_arguments(self.target), *features, layout, "-O3", "-S")
+        return (*target_arguments(self.target, self.triple), *features, layout, "-O3", "-S")
 
     def source(self, text: str) -> str:
         """The text as this build's compiler reads it."""
@@ -102,8 +112,8 @@ class BuildTable:
 
         self.left_out = [switch for switch in switches if switch in missing]
         """The before switches and the builds that this compiler lacks."""
-        self.pairs: list[Pair] = []
-        weights = []
+        pairs: dict[str, Pair] = {}
+        weights: Counter[str] = Counter()
         for recipe in recipes:
             own = next(
                 (spelt.split() for spelt in recipe.spellings if missing.isdisjoint(spelt.split())), None
@@ -111,16 +121,18 @@ class BuildTable:
             if own is None:
                 self.left_out.append(recipe.name)
                 continue
-            self.pairs.append(
-                _pair(compiler, target, recipe.name, [*own, *known, *before_flags], [*own, *flags])
-            )
-            weights.append(recipe.weight or 1)
+            pair = _pair(compiler, target, recipe.name, [*own, *known, *before_flags], [*own, *flags])
+            if pair[1].name != recipe.name:
+                self.left_out.append(recipe.name)
+            pairs[pair[1].name] = pair
+            weights[pair[1].name] += recipe.weight or 1
+        self.pairs = list(pairs.values())
         if not self.pairs:
             raise UsageError(
                 f"{compiler.spec} has no build {' or '.join(names)} for {target.name}; "
                 "choose another, such as O2"
             )
-        self._bounds = list(accumulate(weights))
+        self._bounds = list(accumulate(weights.values()))
 
     def pair_for(self, draw: int) -> Pair:
         """For evenly spread draws, each pair comes up by its weight."""
@@ -153,7 +165,17 @@ def _switches(target: Target) -> tuple[str, ...]:
 
 
 def _pair(compiler: Compiler, target: Target, name: str, before: Sequence[str], after: Sequence[str]) -> Pair:
+    asked = tidy(after)[0]
+    ran = _at_its_level(compiler, after)[0]
+    name = name.replace(asked[1:], ran[1:])
+    lacked = asked if asked != ran and asked in after else ""
     return (
-        Build(compiler, target, name + BEFORE_SUFFIX, tidy(before), is_before=True),
-        Build(compiler, target, name, tidy(after)),
+        Build(compiler, target, name + BEFORE_SUFFIX, _at_its_level(compiler, before), is_before=True),
+        Build(compiler, target, name, _at_its_level(compiler, after), lacked_level=lacked),
     )
+
+
+def _at_its_level(compiler: Compiler, flags: Sequence[str]) -> tuple[str, ...]:
+    """With the next level up that the compiler has, so that the flags say what really runs."""
+    asked, *others = tidy(flags)
+    return (next(level for level in compiler.levels if level >= asked), *others)

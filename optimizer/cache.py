@@ -1,13 +1,17 @@
 """The user's cache: fetched packages, and answers that are costly to get and never change."""
 
+import fcntl
 import hashlib
 import os
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from platformdirs import user_cache_path
+
+from kernel.errors import UsageError
 
 
 def cache_folder() -> Path:
@@ -30,3 +34,24 @@ def remembered(question: tuple[str, ...], find_out: Callable[[], str]) -> str:
             draft.write(answer)
         Path(draft.name).replace(file)
     return answer
+
+
+def fetched_once(folder: Path, fetch: Callable[[Path], None]) -> Path:
+    """The folder, which `fetch` makes unless it is whole already. Other processes wait for that."""
+    complete = folder / ".complete"
+    if complete.exists():
+        return folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with (folder.parent / ".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not complete.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                fetch(folder)
+                complete.touch()
+    except OSError as error:
+        raise UsageError(
+            f"cannot write to the cache {folder.parent}: {error.strerror}; "
+            "set LDSFARM_CACHE to a folder with room"
+        ) from error
+    return folder

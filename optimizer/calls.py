@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from kernel.targets import Target
 
-Tool = Literal["llc", "opt"]
+Tool = Literal["llc", "opt", "llvm-dis"]
 
 IDLE_FACTOR = 30
 """A run that lasts this many times its CPU limit by the clock is blocked, not busy, and is given up."""
@@ -19,6 +19,8 @@ MAX_MEMORY_BYTES = 2 << 30
 
 
 class Call(Struct, frozen=True):
+    """One command line."""
+
     tool: Tool
     arguments: tuple[str, ...]
     cpu_seconds: int
@@ -47,6 +49,8 @@ def exit_status(status: int, spent: float, limit: int) -> int:
 
 
 class Compiler(Protocol):
+    """Some LLVM that can be run like llc."""
+
     @property
     def spec(self) -> str:
         """As given to `--compiler`."""
@@ -67,6 +71,18 @@ class Compiler(Protocol):
     def has_opt(self) -> bool: ...
 
     @property
+    def has_disassembler(self) -> bool:
+        """It can run as llvm-dis, on a file."""
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        """Such as `-O2`, lowest first."""
+
+    @property
+    def revision(self) -> str:
+        """Its LLVM commit, or what it tells instead, such as `IREE 3.14.0 @ COMMIT`. It may be empty."""
+
+    @property
     def shares_modules(self) -> bool:
         """Starting it is costly, so several cases should be joined into one text."""
 
@@ -74,8 +90,17 @@ class Compiler(Protocol):
 
     def supports(self, target: Target) -> bool: ...
 
+    def triple_for(self, target: Target) -> str: ...
+
     def recheck(self) -> None:
         """Raise UsageError if the compiler is no longer the one that was opened."""
 
     def close(self) -> None:
         """Release its process or container; the next run gets a new one."""
+
+
+def title_of(compiler: Compiler) -> str:
+    """Which LLVM it is, as a maintainer needs to know it."""
+    if compiler.revision.startswith("IREE"):
+        return f"LLVM {compiler.version} (third_party/llvm-project of {compiler.revision})"
+    return f"LLVM {compiler.version}" + (f" (commit {compiler.revision})" if compiler.revision else "")

@@ -50,7 +50,7 @@ _REFUSED = re.compile(
     r"|(can't|cannot) parse (first |second )?integer attribute|attribute .* has incorrect number of integers"
     r"|invalid (register|addrspacecast|type for register|address space)|memory global used by non-kernel"
     r"|couldn't allocate (input|output) reg|undefined external symbol|symbol '.*' is already defined"
-    r"|unable to (translate|legalize|lower|map)",
+    r"|unable to (translate|legalize|lower|map)|should be specified via module flags",
     re.IGNORECASE,
 )
 _PLACE = re.compile(r"^(\S+:\d+:\d+: )?(in function .*?\): )?")

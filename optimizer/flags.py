@@ -74,5 +74,5 @@ def uses_global_isel(flags: Iterable[str]) -> bool:
     return bool(settings) and settings[-1].partition("=")[2].lower() not in ("0", "false")
 
 
-def target_arguments(target: Target) -> tuple[str, str]:
-    return f"-mtriple={target.triple}", f"-mcpu={target.processor}"
+def target_arguments(target: Target, triple: str) -> tuple[str, str]:
+    return f"-mtriple={triple}", f"-mcpu={target.processor}"

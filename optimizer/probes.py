@@ -9,7 +9,7 @@ from kernel.targets import Target, target_named
 from optimizer.cache import remembered
 from optimizer.calls import Call, Compiler, Outcome
 from optimizer.diagnose import diagnose, require_answer
-from optimizer.flags import OPT_IN_FRONT, target_arguments, tidy
+from optimizer.flags import OPT_IN_FRONT, features_of, target_arguments, tidy
 from optimizer.results import Refusal
 
 PROBE_SECONDS = 20
@@ -27,6 +27,7 @@ define amdgpu_kernel void @probe(ptr addrspace(1) %out, i32 %index) {
   ret void
 }
 """
+_EMPTY_KERNEL = "define amdgpu_kernel void @probe() {\n  ret void\n}\n"
 # llc only warns about an unknown chip or feature, and llvmlite about a bad value.
 _COMPLAINT = re.compile(
     r"Unknown command line argument.*|for the -\S+ option: .*|'.*' is not a recognized \w+"
@@ -41,6 +42,32 @@ _answers: dict[tuple[str, ...], str] = {}
 
 def knows_target(compiler: Compiler, target: Target) -> bool:
     return _answer(compiler, target, (), target.name) != _REFUSES
+
+
+def knows_subarch(compiler: Compiler, target: Target) -> bool:
+    """Whether the compiler takes the triple that names the chip."""
+
+    def find_out() -> str:
+        call = Call("llc", target_arguments(target, target.subarch_triple), PROBE_SECONDS)
+        [outcome] = compiler.run(call, [_EMPTY_KERNEL])
+        require_answer(outcome)
+        return _REFUSES if outcome.status or outcome.stderr else _ACCEPTS
+
+    return once(compiler, find_out, "subarch", target.processor) == _ACCEPTS
+
+
+def spelled_for(compiler: Compiler, target: Target, flags: Sequence[str]) -> tuple[str, ...]:
+    """The flags as this compiler takes them. After LLVM 22, xnack and sramecc are options, not features."""
+    features = features_of(flags)
+    modes = [feature for feature in features if feature[1:] in ("xnack", "sramecc")]
+    if not modes or _answer(compiler, target, ("-amdgpu-xnack=0",), target.triple) != _ACCEPTS:
+        return tuple(flags)
+    others = ",".join(feature for feature in features if feature not in modes)
+    return (
+        *(flag for flag in flags if not flag.startswith("-mattr=")),
+        *(f"-amdgpu-{mode[1:]}={int(mode[0] == '+')}" for mode in modes),
+        *([f"-mattr={others}"] if others else []),
+    )
 
 
 def lacking(compiler: Compiler, target: Target, flags: Sequence[str]) -> set[str]:
@@ -117,8 +144,9 @@ def opt_pass_names(compiler: Compiler) -> list[str]:
 
 def behaviour(compiler: Compiler) -> str:
     """What can be seen of a compiler that hides behind a script."""
+    target = target_named("gfx900")
     [banner] = compiler.run(Call("llc", ("--version",), PROBE_SECONDS), [""])
-    call = Call("llc", target_arguments(target_named("gfx900")), PROBE_SECONDS)
+    call = Call("llc", target_arguments(target, target.triple), PROBE_SECONDS)
     [compiled] = compiler.run(call, [TRIVIAL_KERNEL])
     return "".join(re.findall(r"LLVM version .*", banner.stdout)) + compiled.stdout
 
@@ -144,6 +172,10 @@ def once(compiler: Compiler, find_out: Callable[[], str], *question: str) -> str
 
 
 def _try(compiler: Compiler, target: Target, flags: Sequence[str], text: str) -> Outcome:
-    [outcome] = compiler.run(Call("llc", (*target_arguments(target), *flags), PROBE_SECONDS), [text])
+    arguments = (
+        *target_arguments(target, compiler.triple_for(target)),
+        *spelled_for(compiler, target, flags),
+    )
+    [outcome] = compiler.run(Call("llc", arguments, PROBE_SECONDS), [text])
     require_answer(outcome)
     return outcome

@@ -31,6 +31,8 @@ def _rdna(target: Target) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
+    """A named build. Campaigns store the name, so its flags must keep their meaning."""
+
     name: str
     weight: int
     """0 for a build that runs only when it is named."""
@@ -43,18 +45,19 @@ class Recipe:
 _GISEL = "-global-isel -global-isel-abort=0"
 _WAVE64 = "-mattr=+wavefrontsize64"
 
+# At least four builds in five are SelectionDAG at -O2 or -O3, since that is what people ship.
 RECIPES = (
-    Recipe("O2", 60, ("-O2",), _any_chip),
+    Recipe("O2", 70, ("-O2",), _any_chip),
     # Not for R600: -O0 spills around every branch, and R600 cannot spill.
-    Recipe("O0", 4, ("-O0",)),
-    Recipe("O1", 5, ("-O1",), _any_chip),
-    Recipe("O3", 10, ("-O3",), _any_chip),
-    Recipe("opt-O3", 14, (f"-O3 {OPT_IN_FRONT}",), _any_chip),
-    Recipe("gisel-O2", 22, (_GISEL,)),
-    Recipe("gisel-O0", 2, (f"-O0 {_GISEL}",)),
+    Recipe("O0", 3, ("-O0",)),
+    Recipe("O1", 3, ("-O1",), _any_chip),
+    Recipe("O3", 25, ("-O3",), _any_chip),
+    Recipe("opt-O3", 18, (f"-O3 {OPT_IN_FRONT}",), _any_chip),
+    Recipe("gisel-O2", 10, (_GISEL,)),
+    Recipe("gisel-O0", 1, (f"-O0 {_GISEL}",)),
     Recipe("gisel-O1", 1, (f"-O1 {_GISEL}",)),
-    Recipe("gisel-O3", 2, (f"-O3 {_GISEL}",)),
-    Recipe("gisel-opt-O3", 4, (f"-O3 {OPT_IN_FRONT} {_GISEL}",)),
+    Recipe("gisel-O3", 1, (f"-O3 {_GISEL}",)),
+    Recipe("gisel-opt-O3", 2, (f"-O3 {OPT_IN_FRONT} {_GISEL}",)),
     Recipe("verify", 3, ("-verify-machineinstrs",)),
     Recipe("gisel-verify", 1, (f"{_GISEL} -verify-machineinstrs",)),
     # Not -amdgpu-sched-strategy, which silently ignores a strategy that the release lacks.
@@ -70,7 +73,7 @@ RECIPES = (
     # Not -misched=si, which leaves that scheduler half set up and crashes on most kernels.
     Recipe("si-sched", 1, ("-mattr=+si-scheduler",)),
     Recipe("wave64", 14, (_WAVE64,), _rdna),
-    Recipe("gisel-wave64", 4, (f"{_GISEL} {_WAVE64}",), _rdna),
+    Recipe("gisel-wave64", 2, (f"{_GISEL} {_WAVE64}",), _rdna),
     Recipe("cumode", 5, ("-mattr=+cumode",), _rdna),
     Recipe("xnack-on", 3, ("-mattr=+xnack",), lambda target: target.has(Feature.XNACK)),
     Recipe("xnack-off", 8, ("-mattr=-xnack",), lambda target: target.has(Feature.XNACK)),

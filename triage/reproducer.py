@@ -7,6 +7,7 @@ from kernel.errors import InvalidCase
 from kernel.ir.reader import leading_comments
 from kernel.launch import REPRODUCER_KEY, Launch, launch_from_header
 from optimizer.builds import Build
+from optimizer.calls import title_of
 from optimizer.flags import tidy
 from simulator.rules import Kind
 from triage.records import Bug
@@ -38,7 +39,7 @@ def write_reproducer(text: str, build: Build, bug: Bug, symptom: str) -> str:
         **({"rule": bug.rule} if bug.rule else {}),
         "pass": bug.blamed_pass or _NO_PASS,
         "symptom": symptom,
-        "compiler": f"LLVM {build.compiler.version}",
+        "compiler": title_of(build.compiler),
         **launch.as_header(),
     }
     return with_header("\n" + without_header(text), header)

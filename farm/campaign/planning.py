@@ -15,7 +15,7 @@ from farm.store.records import CompilerRecord, Progress, Settings
 from generators.policy import Profile, built_in_profiles, load_profile
 from kernel.errors import UsageError
 from kernel.targets import GCN_FAMILIES, Target, target_named
-from optimizer.compilers import Compiler
+from optimizer.compilers import Compiler, pinned
 from workers.messages import Plan, Setup, current_case_format
 from workers.toolchain import Toolchain
 
@@ -46,7 +46,7 @@ class Request:
 
 def _anchored(spec: str) -> str:
     """A campaign is also read and resumed from other directories."""
-    spec = spec.strip()
+    spec = pinned(spec)
     is_relative_path = "/" in spec and not spec.lower().startswith(("docker:", "~"))
     return str(Path(spec).absolute()) if is_relative_path else spec
 

@@ -20,35 +20,41 @@ def bisect(
             callback=note_compilers,
         ),
     ] = None,
+    main: Annotated[
+        bool,
+        typer.Option("--main", help="Go on into LLVM's main branch, through Triton's and IREE's wheels."),
+    ] = False,
     folder: options.Folder = options.DEFAULT_FOLDER,
     allow_flags: options.AllowFlags = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Replay a finding on several compilers, and name the first that has the bug."""
+    from farm import bisecting
     from farm.bisecting import RELEASES, Health, ask, conclusion, turning_points
-    from kernel.case import load_text
+    from optimizer.bitcode import load_ir
     from optimizer.compilers import open_compiler
     from triage.reproducer import read_claim
 
     path = locate(id_or_file, folder)[0]
-    text = load_text(path)
+    text = load_ir(path, options.DEFAULT_COMPILER)
     require_header(text, path, allow_flags)
     read_claim(text)
-    specs = list(dict.fromkeys(compiler or RELEASES))
     # A mistyped path is a wrong call, where a release that cannot be fetched is only unknown.
     for spec in compiler or ():
         open_compiler(spec).close()
+    specs = list(dict.fromkeys([*(compiler or RELEASES), *(bisecting.past_the_releases() if main else ())]))
     answers = []
     for spec in specs:
         answers.append(answer := ask(text, spec))
         if not as_json:
             line = (
-                f"{spec:{max(map(len, specs))}}  {answer.version or '':8}  {answer.result:7}  {answer.detail}"
+                f"{spec:{max(map(len, specs))}}  {answer.version or '':9}  {answer.result:7}  {answer.detail}"
             )
             print(printable(line.rstrip()), flush=True)
     if as_json:
-        options.print_json({"compilers": answers, **turning_points(answers)})
+        on_main = {"alive_in_main": bisecting.is_alive(answers), **bisecting.commit_ranges(answers)}
+        options.print_json({"compilers": answers, **turning_points(answers), **(on_main if main else {})})
     else:
-        print(conclusion(answers))
+        print(conclusion(answers), *(bisecting.conclusion_on_main(answers) if main else ()), sep="\n")
     if all(answer.result is Health.UNKNOWN for answer in answers):
         raise typer.Exit(3)

@@ -14,7 +14,7 @@ from oracle.verdicts import overall
 
 
 def check(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="LLVM IR, as text.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="LLVM IR, as text or bitcode.")],
     compiler: options.OneCompiler = None,
     mcpu: options.OneMcpu = None,
     flags: options.FileFlags = None,

@@ -1,6 +1,7 @@
 """`ldsfarm export`: a finding as a folder to file."""
 
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -25,11 +26,12 @@ def export(
 ) -> None:
     """Write a finding as a lit test, with its buffers, an issue text and a script for llvm-reduce."""
     from farm.output.export import SCRIPT, exported_files
-    from kernel.case import load_text
+    from kernel.case import with_header
+    from optimizer.bitcode import load_ir
     from triage.reproducer import read_claim
 
     path, found_on = locate(id_or_file, folder)
-    text = load_text(path)
+    text = load_ir(path, compiler or options.DEFAULT_COMPILER)
     if (claim := read_claim(text)) is None:
         raise UsageError(f"{path} is not a reproducer; make it one with `ldsfarm reduce`")
     require_header(text, path, allow_flags)
@@ -38,7 +40,8 @@ def export(
         with read_campaign(folder) as campaign:
             details = campaign.details(path.stem)
     else:
-        details = _study(text, spec, claim.compiler)
+        details, title = _study(text, spec, claim.compiler)
+        text, claim = with_header(text, {"compiler": title}), replace(claim, compiler=title)
     # The script runs in whichever directory llvm-reduce does.
     anchored = str(Path(spec).absolute()) if "/" in spec and Path(spec).is_file() else spec
     files = {out / name: data for name, data in exported_files(text, claim, details, anchored).items()}
@@ -57,7 +60,9 @@ def export(
         print(*files, sep="\n")
 
 
-def _study(text: str, spec: str, named: str) -> FindingDetails:
+def _study(text: str, spec: str, named: str) -> tuple[FindingDetails, str]:
+    """Also the title of the compiler, which need not be the one that the bug was found on."""
+    from optimizer.calls import title_of
     from optimizer.compilers import open_compiler
     from triage.details.study import study
     from triage.replay import replay
@@ -65,4 +70,4 @@ def _study(text: str, spec: str, named: str) -> FindingDetails:
     with closing(open_compiler(spec)) as opened:
         if (outcome := replay(text, opened).outcome) is not Outcome.SAME_BUG:
             raise UsageError(f"{spec} does not show this bug ({outcome}); choose {named} with --compiler")
-        return study(text, opened)
+        return study(text, opened), title_of(opened)

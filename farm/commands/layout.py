@@ -10,7 +10,7 @@ from kernel.errors import InvalidCase
 
 
 def layout(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="LLVM IR, as text.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="LLVM IR, as text or bitcode.")],
     compiler: options.OneCompiler = None,
     mcpu: options.OneMcpu = None,
     flags: options.FileFlags = None,
@@ -21,15 +21,16 @@ def layout(
     from checker.lds_frames import survey_layout
     from farm.checking import DEFAULT_MCPU
     from farm.output.frames import draw_frame, frame_as_json
-    from kernel.case import load_text, read_case
+    from kernel.case import read_case
     from kernel.launch import Launch
     from kernel.targets import target_named
+    from optimizer.bitcode import load_ir
     from optimizer.builds import pair_for_flags
     from optimizer.compilers import open_compiler
 
     overrides = Launch(mcpu=mcpu, flags=None if flags is None else options.split_flags(flags))
     try:
-        text = load_text(file)
+        text = load_ir(file, compiler or options.DEFAULT_COMPILER)
         if flags is None:
             trust.require_header(text, file, allow_flags)
         case = read_case(text, overrides)

@@ -28,15 +28,16 @@ def reduce(
     """Minimize a failing file into a reproducer. An option overrides the file's header."""
     from checker.examine import examine
     from farm.checking import DEFAULT_MCPU, parse_size
-    from kernel.case import load_text, read_case, with_header
+    from kernel.case import read_case, with_header
     from kernel.launch import Launch
     from kernel.targets import target_named
+    from optimizer.bitcode import load_ir
     from optimizer.builds import pair_for_flags
     from optimizer.compilers import open_compiler
     from triage.full import triage
 
     out = out or file.with_name(f"{file.stem}.reduced.ll")
-    text = load_text(file)
+    text = load_ir(file, compiler or options.DEFAULT_COMPILER)
     if flags is None:
         trust.require_header(text, file, allow_flags)
     if out.is_dir() or not out.parent.is_dir() or (out.exists() and out.samefile(file)):

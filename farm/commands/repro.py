@@ -68,12 +68,13 @@ def repro(
 def _replay(
     id_or_file: str, compiler: str | None, folder: Path, allow_flags: str | None, as_json: bool
 ) -> int:
-    from kernel.case import load_text, read_header
+    from kernel.case import read_header
+    from optimizer.bitcode import load_ir
     from optimizer.compilers import open_compiler
     from triage.replay import replay
 
     path, found_on = locate(id_or_file, folder)
-    text = load_text(path)
+    text = load_ir(path, compiler or options.DEFAULT_COMPILER)
     trust.require_header(text, path, allow_flags)
     if found_on and not compiler:
         trust.require_compiler(found_on, f"the campaign in {folder}")

@@ -9,6 +9,7 @@ from farm.store.writing import finding_id
 from farm.trust import require_header
 from kernel.case import load_text
 from kernel.errors import InvalidCase, UsageError
+from optimizer.bitcode import load_ir
 from optimizer.compilers import Compiler
 from oracle.verdicts import Verdict
 from triage.full import triage
@@ -39,7 +40,7 @@ def corpus_files(folder: Path) -> list[Path]:
 
 def require_headers(paths: list[Path], allow_flags: str | None) -> None:
     for path in paths:
-        # `check_file` reports a file that cannot be read.
+        # `check_file` reports a file that cannot be read, and bitcode has no header.
         with suppress(InvalidCase):
             require_header(load_text(path), path, allow_flags)
 
@@ -47,7 +48,7 @@ def require_headers(paths: list[Path], allow_flags: str | None) -> None:
 def check_file(path: Path, name: str, compiler: Compiler, excuses: Excuses, decision: Decision) -> set[str]:
     """Gives the findings that it hit."""
     try:
-        text = load_text(path)
+        text = load_ir(path, compiler)
         replayed = replay(text, compiler)
     except (InvalidCase, UsageError) as error:
         decision.add("corpus", name, Standing.THIN, f"cannot be replayed: {error}")

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 
+from kernel.ir.denormals import flushed_sizes
 from kernel.ir.model import FLOAT_OPCODES, Instruction, Module
 from kernel.ir.types import FloatType, IntType, PointerType, Type, scalar_of
 from kernel.ir.values import Local
@@ -12,13 +13,14 @@ Node = tuple[str, str]
 """A function and one of its values."""
 
 
-_LOOSE_MODE = re.compile(r'"denormal-fp-math(-f32)?"="(?!ieee(,ieee)?")|"no-(nans|infs)-fp-math"="true"')
+_FINITE_MATH = re.compile(r'"no-(nans|infs)-fp-math"="true"')
 _COMPUTING = FLOAT_OPCODES | {"fcmp", "call", "fpext", "fptrunc"}
 
 
 def _loose_type(module: Module, target: Target) -> FloatType | None:
     for function in module.functions.values():
-        loose_mode = target.is_r600 or bool(_LOOSE_MODE.search(module.attributes(function.suffix)))
+        attributes = module.attributes(function.suffix)
+        loose_mode = target.is_r600 or flushed_sizes(attributes) or _FINITE_MATH.search(attributes)
         for each in function.instructions():
             type_ = scalar_of(each.operands[-1].type) if each.operands else None
             if isinstance(type_, FloatType) and (

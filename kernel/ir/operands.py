@@ -1,10 +1,10 @@
 """Reads types and values."""
 
 import re
-import struct
 from functools import lru_cache
 
 from kernel.errors import InvalidCase, Unsupported
+from kernel.ir.float_literals import float_bits
 from kernel.ir.model import CAST_OPCODES, INTEGER_OPCODES
 from kernel.ir.tokens import Cursor
 from kernel.ir.types import (
@@ -184,7 +184,7 @@ class OperandReader(Cursor):
             return reference
         if token in KEYWORDS and (token != "null" or isinstance(type_, PointerType)):
             return Keyword(type_, self.take())
-        if isinstance(type_, FloatType) and (bits := _float_bits(token, type_)) is not None:
+        if isinstance(type_, FloatType) and (bits := float_bits(token, type_)) is not None:
             self.at += 1
             return FloatConstant(type_, bits)
         self._descend()
@@ -264,32 +264,3 @@ def _integer(token: str, bits: int) -> int | None:
         return {"false": 0, "true": 1}.get(token) if bits == 1 else None
     half = 1 << bits - 1
     return value & 1 if bits == 1 else (value + half) % (2 * half) - half
-
-
-def _float_bits(token: str, type_: FloatType) -> int | None:
-    if found := re.fullmatch(r"0x([HR])([0-9a-fA-F]{1,4})", token):
-        return int(found[2], 16) if type_.name == {"H": "half", "R": "bfloat"}[found[1]] else None
-    if re.fullmatch(r"0x[0-9a-fA-F]{1,16}", token):
-        double = int(token, 16)
-    elif re.fullmatch(r"[-+]?[0-9]+\.[0-9]*([eE][-+]?[0-9]+)?", token):
-        double = int.from_bytes(struct.pack("<d", float(token)), "little")
-    else:
-        return None
-    if type_.bits == 64:
-        return double
-    # LLVM spells every float as the double of the same value, and refuses one that would round.
-    code, width, fraction = ("<e", 16, 10) if type_.name == "half" else ("<f", 32, 23)
-    (number,) = struct.unpack("<d", double.to_bytes(8, "little"))
-    if number != number:
-        bits = double >> 63 << width - 1 | (double >> 52 - fraction) % (1 << width - 1)
-    else:
-        try:
-            packed = struct.pack(code, number)
-        except OverflowError:
-            return None
-        if struct.unpack(code, packed)[0] != number:
-            return None
-        bits = int.from_bytes(packed, "little")
-    if type_.name == "bfloat":
-        return None if bits & 0xFFFF else bits >> 16
-    return bits

@@ -1,4 +1,4 @@
-"""Reads LLVM IR text, as LLVM 15 to 22 write it. Comments below the header and debug records are dropped."""
+"""Reads LLVM IR text, as LLVM 15 to 24 write it. Comments below the header and debug records are dropped."""
 
 import re
 

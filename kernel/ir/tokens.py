@@ -13,7 +13,8 @@ Item = TypeVar("Item")
 # The commonest types are one token each, which spares the reader most of its work.
 _TOKEN = re.compile(
     r"""\s*(ptr\ addrspace\(\d+\)|[,=]|<\d+\ x\ i\d+>
-    |[%@!$c]?"[^"]*":?|[-+]?\d+\.\d*[eE][-+]?\d+|[%@!#^]?[-\w.$\\]+:?|;.*|\S)""",
+    |[%@!$c]?"[^"]*":?|[-+]?\d+\.\d*[eE][-+]?\d+|[-+]?0x\w+\.\w*[pP][-+]?\d+
+    |[-+]s?nan\(\w+\)|\+[\w.]+|[%@!#^]?[-\w.$\\]+:?|;.*|\S)""",
     re.VERBOSE | re.ASCII,
 )
 _OPENING, _CLOSING = frozenset("([{"), frozenset(")]}")

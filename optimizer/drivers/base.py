@@ -11,12 +11,14 @@ from kernel.targets import Target
 from optimizer.cache import remembered
 from optimizer.calls import Call, Outcome
 from optimizer.diagnose import had_trouble
-from optimizer.probes import PROBE_SECONDS, knows_target
+from optimizer.probes import PROBE_SECONDS, knows_subarch, knows_target
 
 
 class Driver(ABC):
     weak = False
     has_opt = True
+    has_disassembler = False
+    levels: tuple[str, ...] = ("-O0", "-O1", "-O2", "-O3")
     shares_modules = True
 
     def __init__(self, spec: str) -> None:
@@ -31,6 +33,9 @@ class Driver(ABC):
                 f"'{spec}' lists no AMDGPU target; give an llc built with AMDGPU in LLVM_TARGETS_TO_BUILD"
             )
         self.version = version[1]
+        revision = re.search(r"^Revision: (.*)", banner, re.MULTILINE)
+        self.revision = revision[1] if revision else ""
+        self._has_new_triples = bool(re.search(r"^\s*amdgpu\s", banner, re.MULTILINE))
         self.identity = f"{self.version}-{self._hash}"
 
     @abstractmethod
@@ -46,6 +51,10 @@ class Driver(ABC):
     def supports(self, target: Target) -> bool:
         return knows_target(self, target)
 
+    def triple_for(self, target: Target) -> str:
+        may_name_chip = self._has_new_triples and not target.is_r600
+        return target.subarch_triple if may_name_chip and knows_subarch(self, target) else target.triple
+
     def recheck(self) -> None:
         if self.current_hash() != self._hash:
             raise UsageError(
@@ -56,8 +65,11 @@ class Driver(ABC):
         [outcome] = self.run(Call("llc", ("--version",), PROBE_SECONDS), [""])
         if outcome.status or had_trouble(outcome):
             cause = outcome.stderr.strip().partition("\n")[0] or f"exit code {outcome.status}"
-            raise UsageError(f"'{self.spec} --version' fails ({cause}); give the path of a working llc")
+            raise self._unusable(cause)
         return outcome.stdout
+
+    def _unusable(self, cause: str) -> UsageError:
+        return UsageError(f"'{self.spec} --version' fails ({cause}); give the path of a working llc")
 
 
 def stamp(file: Path) -> str:

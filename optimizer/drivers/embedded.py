@@ -15,6 +15,7 @@ _CHILD = Child("optimizer.drivers.embedded_host")
 class Embedded(Driver):
     # One fork compiles a whole batch, so joining cases would save no start-up.
     shares_modules = False
+    has_disassembler = True
 
     def current_hash(self) -> str:
         return digest(file_hash(Path(str(files("llvmlite"))) / "binding" / "libllvmlite.so"))

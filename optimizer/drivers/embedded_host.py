@@ -1,9 +1,11 @@
 """The child that makes llvmlite behave like llc and opt."""
 
+import os
 import re
 import signal
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 
 import llvmlite.binding as llvm
 from msgspec.structs import replace
@@ -20,6 +22,9 @@ _EXECUTING = re.compile(r"Executing Pass '(.*)' on (\w+) '(.*)'\.\.\.")
 
 def _answer(request: Request) -> list[Outcome]:
     call, texts = request.call, request.texts
+    if call.tool == "llvm-dis":
+        bitcode = Path(call.arguments[0]).read_bytes()
+        return [run_forked(lambda: os.write(1, str(llvm.parse_bitcode(bitcode)).encode()), call.cpu_seconds)]
     if call.arguments == ("--version",):
         version = ".".join(map(str, llvm.llvm_version_info))
         targets = "".join(f"  {llvm.Target.from_triple(name).name} -\n" for name in ("amdgcn--", "r600--"))

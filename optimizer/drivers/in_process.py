@@ -7,7 +7,7 @@ import os
 import re
 import signal
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import IO
 
@@ -17,6 +17,15 @@ from msgspec.structs import replace
 from kernel.linux import memory_file
 from optimizer.calls import Call, Outcome
 from optimizer.drivers.serving import run_forked
+
+_HELP_SECONDS = 10
+OLDEST_GCN_LAYOUT = (
+    "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-v16:16-v24:32-v32:32-v48:64"
+    "-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7"
+)
+"""For a library that does not tell its data layout. LLVM's readers upgrade this one to their own."""
+
+NOT_VERIFIED = "error: input module cannot be verified"
 
 Translator = Callable[[Call], Callable[[str], str]]
 """Sets LLVM up for a call. What it returns raises RuntimeError for a text that LLVM refuses."""
@@ -82,7 +91,7 @@ def _compile_each(translator: Translator, call: Call, texts: Sequence[str], log:
             status, output = 0, translate(text)
         except BrokenModule as error:
             status, output = 1, ""
-            os.write(2, f"{error}\nerror: input module cannot be verified\n".encode())
+            os.write(2, f"{error}\n{NOT_VERIFIED}\n".encode())
         except RuntimeError as error:
             status, output = 1, ""
             os.write(2, f"error: {error}".replace("LLVM IR parsing error\n<string>", "<stdin>").encode())
@@ -96,3 +105,31 @@ def _take_stderr() -> str:
     os.ftruncate(2, 0)
     os.lseek(2, 0, os.SEEK_SET)
     return written.decode(errors="replace")
+
+
+def banner(version: str, revision: str = "") -> Outcome:
+    """What `llc --version` would say for a library."""
+    return Outcome(0, f"LLVM version {version}\nRevision: {revision}\n  amdgpu -\n", "", 0)
+
+
+def option_names(print_help: Callable[[], object]) -> set[str]:
+    """The options that a library lists under --help-hidden."""
+    return set(re.findall(r"(?m)^ +-?(-[\w.-]+)", run_forked(print_help, _HELP_SECONDS).stdout))
+
+
+def unknown_option(call: Call, known: Collection[str]) -> Outcome | None:
+    """llc's refusal of an option that the library would ignore without a word."""
+    for option in parse_command(call.arguments).options:
+        if option.partition("=")[0] not in known:
+            return Outcome(1, "", f"llc: Unknown command line argument '{option}'.", 0)
+    return None
+
+
+def unless_gcn(call: Call) -> Outcome | None:
+    """llc's refusal of a triple, for the drivers that cannot compile for R600."""
+    triple = parse_command(call.arguments).own["-mtriple"]
+    return (
+        None
+        if triple.startswith("amdg")
+        else Outcome(1, "", f"error: unable to get target for '{triple}'", 0)
+    )

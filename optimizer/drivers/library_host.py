@@ -1,17 +1,21 @@
 """The child that does llc's work through the C interface of a release's own libLLVM."""
 
 import ctypes
-import re
 from collections.abc import Callable
 from ctypes import byref, c_char_p, c_size_t, c_void_p
 from functools import cache, cached_property, partial
 from typing import Any
 
 from optimizer.calls import Call, Outcome
-from optimizer.drivers.in_process import parse_command, translate_all, with_preamble
-from optimizer.drivers.serving import Request, run_forked, serve
+from optimizer.drivers.in_process import (
+    option_names,
+    parse_command,
+    translate_all,
+    unknown_option,
+    with_preamble,
+)
+from optimizer.drivers.serving import Request, serve
 
-_HELP_SECONDS = 10
 _DEFAULT_MODEL = 0
 _RETURN_STATUS = 2
 _ASSEMBLY_FILE = 0
@@ -37,8 +41,7 @@ class _Llvm:
 
     @cached_property
     def option_names(self) -> set[str]:
-        listing = run_forked(partial(self.set_options, "--help-hidden"), _HELP_SECONDS).stdout
-        return set(re.findall(r"(?m)^ +-?(-[\w.-]+)", listing))
+        return option_names(partial(self.set_options, "--help-hidden"))
 
     def check(self, failed: int, message: c_char_p) -> None:
         if failed:
@@ -82,9 +85,8 @@ _load = cache(_Llvm)
 def _answer(request: Request) -> list[Outcome]:
     llvm = _load(request.program)
     # Options of llc's own, such as -fp-contract, would be ignored without a word.
-    names = {option.partition("=")[0] for option in parse_command(request.call.arguments).options}
-    if not names <= llvm.option_names:
-        return [Outcome(1, "", "the library lacks an option", 0)] * len(request.texts)
+    if refusal := unknown_option(request.call, llvm.option_names):
+        return [refusal] * len(request.texts)
     return translate_all(partial(_translator, llvm), request.call, request.texts)
 
 

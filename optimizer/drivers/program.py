@@ -19,10 +19,11 @@ _CHILD = Child("optimizer.drivers.program_host")
 class Program(Driver):
     def __init__(self, spec: str, llc: Path) -> None:
         self._tools = {"llc": llc}
-        opt = llc.with_name(llc.name.replace("llc", "opt"))
-        self.has_opt = opt != llc and os.access(opt, os.X_OK)
-        if self.has_opt:
-            self._tools["opt"] = opt
+        for tool in ("opt", "llvm-dis"):
+            beside = llc.with_name(llc.name.replace("llc", tool))
+            if beside != llc and os.access(beside, os.X_OK):
+                self._tools[tool] = beside
+        self.has_opt, self.has_disassembler = "opt" in self._tools, "llvm-dis" in self._tools
         super().__init__(spec)
         # A script may treat a joined module otherwise than its cases, and a pass is never confirmed alone.
         self.shares_modules = not self.weak
@@ -32,7 +33,8 @@ class Program(Driver):
         try:
             with llc.open("rb") as stream:
                 self.weak = stream.read(4) != b"\x7fELF"
-            hashes = [file_hash(file) for file in (*self._tools.values(), *llvm_libraries(llc))]
+            compilers = [path for tool, path in self._tools.items() if tool != "llvm-dis"]
+            hashes = [file_hash(file) for file in (*compilers, *llvm_libraries(llc))]
         except OSError as error:
             raise UsageError(
                 f"cannot read the compiler's file {error.filename}: {error.strerror}; restore it"

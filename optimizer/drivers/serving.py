@@ -30,7 +30,11 @@ def serve(answer: Callable[[Request], list[Outcome]]) -> None:
     with suppress(BrokenPipeError):
         for line in sys.stdin.buffer:
             if line.endswith(b"\n"):
-                outcomes = answer(msgspec.json.decode(line, type=Request))
+                request = msgspec.json.decode(line, type=Request)
+                try:
+                    outcomes = answer(request)
+                except OSError as error:
+                    outcomes = [Outcome(CANNOT_RUN, "", str(error), 0)] * len(request.texts)
                 sys.stdout.buffer.write(msgspec.json.encode(outcomes) + b"\n")
                 sys.stdout.buffer.flush()
     os._exit(0)

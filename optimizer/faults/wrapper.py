@@ -46,6 +46,18 @@ class Wrapped:
         return self.inner.has_opt
 
     @property
+    def has_disassembler(self) -> bool:
+        return self.inner.has_disassembler
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return self.inner.levels
+
+    @property
+    def revision(self) -> str:
+        return self.inner.revision
+
+    @property
     def shares_modules(self) -> bool:
         """An edit is meant for one case."""
         return False
@@ -68,6 +80,9 @@ class Wrapped:
 
     def supports(self, target: Target) -> bool:
         return self.inner.supports(target)
+
+    def triple_for(self, target: Target) -> str:
+        return self.inner.triple_for(target)
 
     def recheck(self) -> None:
         self.inner.recheck()

@@ -1,6 +1,6 @@
 """What LLVM's LDS pass says: the frames, read from the module as the pass leaves it.
 
-The pass drops the names of variables but keeps their types. So each variable first gets a one-field struct
+The pass drops the names of variables but keeps their types. So each variable first gets a struct
 type of its own, with the same size, alignment and uses, and is looked for by that type afterwards.
 """
 
@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from kernel.ir.layout import DataLayout, align_up
 from kernel.ir.lds import MODULE_STRUCT, USED_LISTS, LdsUse, LdsVariable, globals_in, kernel_struct
 from kernel.ir.model import Function, Module
-from kernel.ir.types import ArrayType, StructType, Type
+from kernel.ir.types import I8, ArrayType, StructType, Type
 from kernel.ir.values import Aggregate, Keyword
 from oracle.layout.frames import Slot
 
@@ -60,7 +60,9 @@ def tag_variables(use: LdsUse) -> tuple[Module, dict[str, LdsVariable]]:
             # Where the file names no alignment, LLVM gives 8 to a small struct, and so would to the tag.
             if source.size <= _LARGEST_SMALL_VARIABLE and not _is_of_structs(variable.type):
                 variable.align = source.align
-            variable.type = module.types[tag] = StructType((variable.type,), name=tag)
+            # A linker merges types with equal bodies. This field takes no room, and makes each body differ.
+            mark = ArrayType(0, ArrayType(index, I8))
+            variable.type = module.types[tag] = StructType((variable.type, mark), name=tag)
             if isinstance(variable.initializer, Keyword):
                 variable.initializer = replace(variable.initializer, type=variable.type)
     return module, tags

@@ -12,6 +12,7 @@ from simulator.memory import Memory
 from simulator.reference.access import allocate, locate, read, write
 from simulator.reference.aliasing import is_invariant
 from simulator.reference.attributes import check_claims, parse_attributes
+from simulator.reference.known_attributes import require_known
 from simulator.reference.lanes import Datum, Lanes, leaves
 from simulator.reference.objects import Object, Promise, Root
 from simulator.reference.state import State
@@ -49,9 +50,11 @@ def bind_parameters(
     state: State, call: Instruction, function: Function, values: list[Datum]
 ) -> list[Promise]:
     """Into the newest frame."""
+    require_known(state.frames[-1].attributes, function.name)
     promises = []
     for position, (parameter, value) in enumerate(zip(function.parameters, values, strict=True)):
         if parameter.attributes:
+            require_known(parameter.attributes, parameter.name)
             claims = parse_attributes(parameter.attributes)
             words = claims.words
             if "byval" in words and not function.is_kernel:

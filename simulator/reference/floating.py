@@ -1,6 +1,5 @@
 """Floating-point operations that have one exact result. Values hold bits, so moving a NaN keeps it."""
 
-import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from kernel.errors import Unsupported
+from kernel.ir.denormals import flushed_sizes
 from kernel.ir.model import Instruction
 from kernel.ir.types import FLAT, GLOBAL, PointerType, Type
 from simulator.floats import fma
@@ -58,12 +58,7 @@ _FORMULAS: dict[str, Callable[..., Array]] = {
 def _mode(attributes: str) -> tuple[frozenset[str], frozenset[int]]:
     """The flags that a function's attributes put on every operation, and the sizes that may be flushed."""
     flags = {flag for name, flag in _IMPLIED_FLAGS.items() if f'"{name}-fp-math"="true"' in attributes}
-    modes = dict(re.findall(r'"denormal-fp-math(-f32)?"="([^"]*)"', attributes))
-    default = modes.get("", "ieee")
-    by_size = {2: default, 4: modes.get("-f32", default), 8: default}
-    return frozenset(flags), frozenset(
-        size for size, mode in by_size.items() if set(mode.split(",")) != {"ieee"}
-    )
+    return frozenset(flags), flushed_sizes(attributes)
 
 
 def _flags(state: State, instruction: Instruction) -> frozenset[str]:

@@ -21,14 +21,19 @@ STACK_SETTINGS = {
     "user_sgpr_flat_scratch_init": 1,
     "system_sgpr_private_segment_wavefront_offset": 1,
 }
-STACK_PROLOGUE = """s_add_u32 flat_scratch_lo, s6, s9
-s_addc_u32 flat_scratch_hi, s7, 0
+STACK_PROLOGUE = """s_add_u32 s6, s6, s9
+s_addc_u32 s7, s7, 0
+{}
 s_add_u32 s24, s0, s9
 s_addc_u32 s25, s1, 0
 s_mov_b64 s[26:27], s[2:3]
 s_mov_b64 s[0:1], s[4:5]"""
 
 
+SET_FLAT_SCRATCH = (
+    "s_mov_b64 flat_scratch, s[6:7]",
+    "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s6\ns_setreg_b32 hwreg(HW_REG_FLAT_SCR_HI), s7",
+)
 GLOBAL = re.compile(r"global_(?:load_(\w+) (\S+), v1|store_(\w+) v1, (\S+)), s\[0:1\](?: offset:(\d+))?")
 
 
@@ -57,7 +62,8 @@ def listing(body, target, settings):
     } | settings
     lines = [
         "k:",
-        *[STACK_PROLOGUE] * ("user_sgpr_flat_scratch_init" in settings),
+        *[STACK_PROLOGUE.format(SET_FLAT_SCRATCH[target.has(Feature.GFX10_INSTS)])]
+        * ("user_sgpr_flat_scratch_init" in settings),
         "s_load_dwordx2 s[0:1], s[0:1], 0x0",
         "v_lshlrev_b32_e32 v1, 2, v0",
         "s_waitcnt lgkmcnt(0)",
@@ -87,7 +93,7 @@ class Rig:
 
     @property
     def words(self):
-        assert self.run.violation is None
+        assert self.run.violation is None, self.run.violation
         return self.run.memories["%out"].contents.view(np.uint32)[0]
 
     def failure(self):

@@ -12,6 +12,7 @@ import pytest
 
 from kernel.targets import Feature, target_named
 from simulator.gcn import atomics, memory_ops
+from simulator.gcn.decode import OPCODES
 from tests.simulator.gcn.assembler import CHIPS, as_printed, known_names
 from tests.simulator.gcn.manual.floating import EXTREMES, add
 from tests.simulator.gcn.manual.kinds import Signalling, kind_named
@@ -30,8 +31,8 @@ s_waitcnt vmcnt(0)
 {fill}
 {setup}
 v_mov_b32_e32 v3, s5
-v_add_co_u32_e32 v2, vcc, s4, v1
-v_addc_co_u32_e32 v3, vcc, 0, v3, vcc
+{add} v2, vcc, s4, v1
+{add_with_carry} v3, vcc, 0, v3, vcc
 {line}
 v_lshlrev_b32_e32 v1, 6, v0
 s_waitcnt vmcnt(0) lgkmcnt(0)
@@ -39,6 +40,11 @@ s_waitcnt vmcnt(0) lgkmcnt(0)
 global_store_dwordx4 v1, v[8:11], s[0:1] offset:32
 global_store_dwordx4 v1, v[12:15], s[0:1] offset:48
 """
+ADDS = {
+    "gfx803": ("v_add_u32_e32", "v_addc_u32_e32"),
+    "gfx900": ("v_add_co_u32_e32", "v_addc_co_u32_e32"),
+    "gfx1030": ("v_add_co_u32", "v_add_co_ci_u32_e32"),
+}
 # How 16 bytes go into a space and come out of it. In the LDS the cells start at byte 8, to align AT.
 COPIES = {
     "lds": (
@@ -91,7 +97,9 @@ def after(form, line, chip, records):
     """Each record is a cell, then v8 to v15."""
     _, space, setup, _, _ = FORMS[form]
     fill, drain = ("\n".join(copy.format(*part) for part in QUARTERS) for copy in COPIES.get(space, ("", "")))
-    body = RIG.format(fill=fill, setup=setup, line=line, drain=drain + WRITE_BACK * (space != "global"))
+    add, add_with_carry = ADDS.get(chip, ADDS["gfx900" if chip.startswith("gfx9") else "gfx1030"])
+    drain += WRITE_BACK * (space != "global")
+    body = RIG.format(fill=fill, setup=setup, line=line, drain=drain, add=add, add_with_carry=add_with_carry)
     contents = np.frombuffer(b"".join(records), np.uint8)[None]
     settings = {"group_segment_fixed_size": 64 * len(records)}
     if space == "private" and not target_named(chip).has(Feature.ARCHITECTED_FLAT_SCRATCH):
@@ -173,7 +181,7 @@ def test_loads_and_stores(form):
 
 
 @pytest.mark.parametrize(
-    ("width", "size"), [item for item in SIZES.items() if item[1] >= 4 or item[0][1].isdigit()]
+    ("width", "size"), [item for item in SIZES.items() if f"s_load_{item[0]}" in OPCODES.rows]
 )
 def test_scalar_loads(width, size):
     count = -(-size // 4)
