@@ -45,7 +45,7 @@ class Build:
     @property
     def llc_arguments(self) -> tuple[str, ...]:
         modes = [f"-mattr={feature}" for feature in self.target.id_features]
-        flags = spelled_for(self.compiler, self.target, tidy([*modes, *self.flags]))
+        flags = spelled_for(self.compiler, tidy([*modes, *self.flags]))
         return (
             *target_arguments(self.target, self.triple),
             *(flag for flag in flags if flag != OPT_IN_FRONT),

@@ -24,7 +24,7 @@ def digest(*parts: str) -> str:
 
 def remembered(question: tuple[str, ...], find_out: Callable[[], str]) -> str:
     """One file an answer, so that processes need no lock. A cache that cannot be written only costs time."""
-    file = cache_folder() / "answers-2" / digest(*question)
+    file = cache_folder() / "answers-3" / digest(*question)
     with suppress(OSError):
         return file.read_text()
     answer = find_out()

@@ -13,7 +13,7 @@ _BISECTED = re.compile(r"^BISECT: running pass \(\d+\) (.*?) on ", re.MULTILINE)
 _BANNER = re.compile(r"^(?:[#;] )?\*\*\* IR Dump (Before|After) .*\n", re.MULTILINE)
 _DEFINITION = re.compile(r"^\s*define ", re.MULTILINE)
 
-# Passes whose titles lead to no name, or to another than today's.
+# Passes whose titles lead to no name, or to another than LLVM 22's.
 _RENAMED = {
     "AMDGPU DAG->DAG Pattern Instruction Selection": "amdgpu-isel",
     "AMDGPUAttributorPass": "amdgpu-attributor",
@@ -24,8 +24,10 @@ _RENAMED = {
     "ConstantMergePass": "constmerge",
     "CorrelatedValuePropagationPass": "correlated-propagation",
     "DeadArgumentEliminationPass": "deadargelim",
+    "GPU Load and Store Vectorizer": "load-store-vectorizer",
     "IndVarSimplifyPass": "indvars",
     "InlinerPass": "inline",
+    "Loop Invariant Code Motion": "licm",
     "LoopFullUnrollPass": "loop-unroll-full",
     "LoopIdiomRecognizePass": "loop-idiom",
     "LoopLoadEliminationPass": "loop-load-elim",
@@ -33,7 +35,9 @@ _RENAMED = {
     "PostOrderFunctionAttrsPass": "function-attrs",
     "PromotePass": "mem2reg",
     "expandmemcmp": "expand-memcmp",
+    "ir-translator": "irtranslator",
     "si-insert-delay-alu": "amdgpu-insert-delay-alu",
+    "two-address-instruction": "twoaddressinstruction",
 }
 
 
@@ -75,8 +79,19 @@ def ir_around_pass(build: Build, text: str, pass_name: str) -> tuple[str, str] |
         parts = _BANNER.split(_log(build, text, *flags))[: 1 + 4 * len(_DEFINITION.findall(text))]
     moments, dumps = parts[1::2], parts[2::2]
     if moments[:1] + moments[-1:] != ["Before", "After"]:
-        return None
+        return _around_unregistered_pass(build, text, pass_name)
     return _only_ir(dumps[0]), _only_ir(dumps[-1])
+
+
+def _around_unregistered_pass(build: Build, text: str, pass_name: str) -> tuple[str, str] | None:
+    """lld knows some passes by their titles alone, and prints around those only if it does around all."""
+    titles = [title for title, name in _RENAMED.items() if name == pass_name and " " in title]
+    if not titles:
+        return None
+    log = _log(build, text, "-print-before-all", "-print-after-all", "-print-module-scope")
+    pairs = zip(_BANNER.finditer(log), _BANNER.split(log)[2::2], strict=True)
+    dumps = [_only_ir(dump) for banner, dump in pairs if titles[0] in banner[0]]
+    return (dumps[0], dumps[1]) if len(dumps) > 1 else None
 
 
 def _letters(name: str) -> str:

@@ -56,11 +56,11 @@ def knows_subarch(compiler: Compiler, target: Target) -> bool:
     return once(compiler, find_out, "subarch", target.processor) == _ACCEPTS
 
 
-def spelled_for(compiler: Compiler, target: Target, flags: Sequence[str]) -> tuple[str, ...]:
+def spelled_for(compiler: Compiler, flags: Sequence[str]) -> tuple[str, ...]:
     """The flags as this compiler takes them. After LLVM 22, xnack and sramecc are options, not features."""
     features = features_of(flags)
     modes = [feature for feature in features if feature[1:] in ("xnack", "sramecc")]
-    if not modes or _answer(compiler, target, ("-amdgpu-xnack=0",), target.triple) != _ACCEPTS:
+    if not modes or not _has_mode_options(compiler):
         return tuple(flags)
     others = ",".join(feature for feature in features if feature not in modes)
     return (
@@ -68,6 +68,14 @@ def spelled_for(compiler: Compiler, target: Target, flags: Sequence[str]) -> tup
         *(f"-amdgpu-{mode[1:]}={int(mode[0] == '+')}" for mode in modes),
         *([f"-mattr={others}"] if others else []),
     )
+
+
+def _has_mode_options(compiler: Compiler) -> bool:
+    """Where the triple names the chip, the features are gone in any case, and would be ignored."""
+    target = target_named("gfx90a")
+    if compiler.triple_for(target) != target.triple:
+        return True
+    return _answer(compiler, target, ("-amdgpu-xnack=0",), target.triple) == _ACCEPTS
 
 
 def lacking(compiler: Compiler, target: Target, flags: Sequence[str]) -> set[str]:
@@ -174,7 +182,7 @@ def once(compiler: Compiler, find_out: Callable[[], str], *question: str) -> str
 def _try(compiler: Compiler, target: Target, flags: Sequence[str], text: str) -> Outcome:
     arguments = (
         *target_arguments(target, compiler.triple_for(target)),
-        *spelled_for(compiler, target, flags),
+        *spelled_for(compiler, flags),
     )
     [outcome] = compiler.run(Call("llc", arguments, PROBE_SECONDS), [text])
     require_answer(outcome)

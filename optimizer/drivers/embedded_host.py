@@ -11,10 +11,15 @@ import llvmlite.binding as llvm
 from msgspec.structs import replace
 
 from optimizer.calls import Call, Outcome
-from optimizer.drivers.in_process import BrokenModule, parse_command, translate_all, with_preamble
+from optimizer.drivers.in_process import (
+    BrokenModule,
+    KnownOptions,
+    parse_command,
+    translate_all,
+    with_preamble,
+)
 from optimizer.drivers.serving import Request, run_forked, serve
 
-_OPTION_SECONDS = 10
 _FAULTS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGABRT)
 _EXPLAINED = re.compile(r"Assertion|UNREACHABLE|LLVM ERROR")
 _EXECUTING = re.compile(r"Executing Pass '(.*)' on (\w+) '(.*)'\.\.\.")
@@ -29,29 +34,15 @@ def _answer(request: Request) -> list[Outcome]:
         version = ".".join(map(str, llvm.llvm_version_info))
         targets = "".join(f"  {llvm.Target.from_triple(name).name} -\n" for name in ("amdgcn--", "r600--"))
         return [Outcome(0, f"LLVM version {version}\n{targets}", "", 0)]
-    options = parse_command(call.arguments).options
-    for option in options:
-        if not _is_option(option.partition("=")[0]):
-            return [Outcome(1, "", f"llc: Unknown command line argument '{option}'.", 0)] * len(texts)
+    if refusal := _options().refusal(call):
+        return [refusal] * len(texts)
     outcomes = translate_all(_translator, call, texts)
     return [_with_running_pass(call, text, outcome) for text, outcome in zip(texts, outcomes, strict=True)]
 
 
 @cache
-def _is_option(name: str) -> bool:
-    """llvmlite hides LLVM's complaint about an unknown option, but not that about a known one's value."""
-    if _after_setting(f"{name}=?").stderr:
-        return True
-    return bool(re.search(rf"^ +-?{re.escape(name)}[=\[ ]", _help(), re.MULTILINE))
-
-
-@cache
-def _help() -> str:
-    return _after_setting("--help-hidden").stdout
-
-
-def _after_setting(option: str) -> Outcome:
-    return run_forked(lambda: llvm.set_option("llc", option), _OPTION_SECONDS)
+def _options() -> KnownOptions:
+    return KnownOptions(lambda option: llvm.set_option("llc", option))
 
 
 def _translator(call: Call) -> Callable[[str], str]:

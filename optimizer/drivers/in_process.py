@@ -7,7 +7,7 @@ import os
 import re
 import signal
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import IO
 
@@ -112,17 +112,27 @@ def banner(version: str, revision: str = "") -> Outcome:
     return Outcome(0, f"LLVM version {version}\nRevision: {revision}\n  amdgpu -\n", "", 0)
 
 
-def option_names(print_help: Callable[[], object]) -> set[str]:
-    """The options that a library lists under --help-hidden."""
-    return set(re.findall(r"(?m)^ +-?(-[\w.-]+)", run_forked(print_help, _HELP_SECONDS).stdout))
+class KnownOptions:
+    """The options of a library that ignores an unknown one without a word."""
 
+    def __init__(self, set_option: Callable[[str], object]) -> None:
+        self._set_option = set_option
+        listing = self._after_setting("--help-hidden").stdout
+        self._known = dict.fromkeys(re.findall(r"(?m)^ +-?(-[\w.-]+)", listing), True)
 
-def unknown_option(call: Call, known: Collection[str]) -> Outcome | None:
-    """llc's refusal of an option that the library would ignore without a word."""
-    for option in parse_command(call.arguments).options:
-        if option.partition("=")[0] not in known:
-            return Outcome(1, "", f"llc: Unknown command line argument '{option}'.", 0)
-    return None
+    def refusal(self, call: Call) -> Outcome | None:
+        """What llc would say, if the call has an option that the library lacks."""
+        for option in parse_command(call.arguments).options:
+            name = option.partition("=")[0]
+            if name not in self._known:
+                # Some are hidden from every listing, but LLVM still complains of a bad value for them.
+                self._known[name] = "for the -" in self._after_setting(f"{name}=?").stderr
+            if not self._known[name]:
+                return Outcome(1, "", f"llc: Unknown command line argument '{option}'.", 0)
+        return None
+
+    def _after_setting(self, option: str) -> Outcome:
+        return run_forked(lambda: self._set_option(option), _HELP_SECONDS)
 
 
 def unless_gcn(call: Call) -> Outcome | None:

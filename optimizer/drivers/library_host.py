@@ -8,10 +8,9 @@ from typing import Any
 
 from optimizer.calls import Call, Outcome
 from optimizer.drivers.in_process import (
-    option_names,
+    KnownOptions,
     parse_command,
     translate_all,
-    unknown_option,
     with_preamble,
 )
 from optimizer.drivers.serving import Request, serve
@@ -40,8 +39,8 @@ class _Llvm:
         self.do("ParseCommandLineOptions", len(words), (c_char_p * len(words))(*words), b"")
 
     @cached_property
-    def option_names(self) -> set[str]:
-        return option_names(partial(self.set_options, "--help-hidden"))
+    def options(self) -> KnownOptions:
+        return KnownOptions(self.set_options)
 
     def check(self, failed: int, message: c_char_p) -> None:
         if failed:
@@ -85,7 +84,7 @@ _load = cache(_Llvm)
 def _answer(request: Request) -> list[Outcome]:
     llvm = _load(request.program)
     # Options of llc's own, such as -fp-contract, would be ignored without a word.
-    if refusal := unknown_option(request.call, llvm.option_names):
+    if refusal := llvm.options.refusal(request.call):
         return [refusal] * len(request.texts)
     return translate_all(partial(_translator, llvm), request.call, request.texts)
 

@@ -9,11 +9,10 @@ from optimizer.calls import Call, Outcome
 from optimizer.drivers.in_process import (
     OLDEST_GCN_LAYOUT,
     BrokenModule,
+    KnownOptions,
     banner,
-    option_names,
     parse_command,
     translate_all,
-    unknown_option,
     unless_gcn,
     with_preamble,
 )
@@ -42,8 +41,8 @@ def _load(path: str) -> LinkedLlvm:
 
 
 @cache
-def _known_options(llvm: LinkedLlvm) -> set[str]:
-    return option_names(partial(llvm.set_options, "--help-hidden"))
+def _options(llvm: LinkedLlvm) -> KnownOptions:
+    return KnownOptions(llvm.set_options)
 
 
 def _translator(llvm: LinkedLlvm, call: Call) -> Callable[[str], str]:
@@ -56,12 +55,12 @@ def _translator(llvm: LinkedLlvm, call: Call) -> Callable[[str], str]:
 
     def translate(text: str) -> str:
         source = with_preamble(text, triple.decode(), OLDEST_GCN_LAYOUT).encode()
+        # The library takes a broken input for a fault of its own.
+        if llvm.is_broken(llvm.parse(source)):
+            raise BrokenModule
         assembly, size, error = c_void_p(), c_size_t(), c_char_p()
         results = byref(assembly), byref(size), byref(error)
         if llvm.exports.triton_amdgpu_compile(source, c_size_t(len(source)), byref(options), *results):
-            # Only these two say where the input is at fault.
-            if llvm.is_broken(llvm.parse(source)):
-                raise BrokenModule
             raise RuntimeError((error.value or b"").decode(errors="replace"))
         printed = ctypes.string_at(assembly, size.value).decode(errors="replace")
         llvm.exports.triton_amdgpu_free(assembly)
@@ -77,7 +76,7 @@ def _answer(request: Request) -> list[Outcome]:
     if call.arguments == ("--version",):
         llvm.exports.triton_amdgpu_revision.restype = c_char_p
         return [banner(llvm.version(), llvm.exports.triton_amdgpu_revision().decode())]
-    if refusal := unknown_option(call, _known_options(llvm)) or unless_gcn(call):
+    if refusal := _options(llvm).refusal(call) or unless_gcn(call):
         return [refusal] * len(request.texts)
     return translate_all(partial(_translator, llvm), call, request.texts)
 
