@@ -79,19 +79,8 @@ def ir_around_pass(build: Build, text: str, pass_name: str) -> tuple[str, str] |
         parts = _BANNER.split(_log(build, text, *flags))[: 1 + 4 * len(_DEFINITION.findall(text))]
     moments, dumps = parts[1::2], parts[2::2]
     if moments[:1] + moments[-1:] != ["Before", "After"]:
-        return _around_unregistered_pass(build, text, pass_name)
-    return _only_ir(dumps[0]), _only_ir(dumps[-1])
-
-
-def _around_unregistered_pass(build: Build, text: str, pass_name: str) -> tuple[str, str] | None:
-    """lld knows some passes by their titles alone, and prints around those only if it does around all."""
-    titles = [title for title, name in _RENAMED.items() if name == pass_name and " " in title]
-    if not titles:
         return None
-    log = _log(build, text, "-print-before-all", "-print-after-all", "-print-module-scope")
-    pairs = zip(_BANNER.finditer(log), _BANNER.split(log)[2::2], strict=True)
-    dumps = [_only_ir(dump) for banner, dump in pairs if titles[0] in banner[0]]
-    return (dumps[0], dumps[1]) if len(dumps) > 1 else None
+    return _only_ir(dumps[0]), _only_ir(dumps[-1])
 
 
 def _letters(name: str) -> str:

@@ -58,6 +58,11 @@ class LinkedLlvm:
         parse = self.function("LLVMParseCommandLineOptions", None, c_int, c_void_p, c_char_p)
         parse(len(words), (c_char_p * len(words))(*words), b"")
 
+    def register_pass(self, class_name: str) -> None:
+        registry = self.function("_ZN4llvm12PassRegistry15getPassRegistryEv", c_void_p)()
+        name = f"initialize{class_name}Pass"
+        self.function(f"_ZN4llvm{len(name)}{name}ERNS_12PassRegistryE", None, c_void_p)(registry)
+
     def name_passes_at_crashes(self) -> None:
         self.function("LLVMEnablePrettyStackTrace", None)()
 

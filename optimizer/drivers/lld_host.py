@@ -6,6 +6,7 @@ The lld is a program, with an llvm-as to feed it, or the one in IREE's library.
 import os
 import subprocess
 from collections.abc import Callable
+from contextlib import suppress
 from ctypes import c_char_p
 from functools import cache, partial
 from pathlib import Path
@@ -32,7 +33,12 @@ _Link = Callable[[str, Path, list[str]], None]
 
 @cache
 def _load(path: str) -> LinkedLlvm:
-    return LinkedLlvm(path, "ireeCompilerRunLldMain")
+    llvm = LinkedLlvm(path, "ireeCompilerRunLldMain")
+    # lld runs these without registering them, and -print-after and -stop-after need that.
+    for name in ("LoadStoreVectorizerLegacyPass", "LegacyLICMPass"):
+        with suppress(OSError):
+            llvm.register_pass(name)
+    return llvm
 
 
 def _print_revision(llvm: LinkedLlvm) -> None:
