@@ -12,7 +12,7 @@ from kernel.errors import UsageError
 from optimizer import compilers
 from optimizer.compilers import open_compiler
 from optimizer.wheels import WHEELS
-from triage.records import Outcome
+from triage.records import ReplayOutcome
 from triage.replay import replay
 
 RELEASES = tuple(f"llvm:{major}" for major in compilers.RELEASES)
@@ -35,14 +35,14 @@ class Answer(Struct, frozen=True):
 
 
 def past_the_releases() -> list[str]:
-    """The wheels that hold LLVM's main branch, by the day of their build. All are fetched to learn that."""
+    """The wheels that hold LLVM's main branch, oldest first. All are fetched to learn their dates."""
     built = {}
     for wheel in WHEELS.values():
         for version in wheel.versions():
             built[f"{wheel.name}:{version}"] = math.inf
             # One that cannot be fetched may be the newest. Asking it will say what is wrong.
             with suppress(UsageError):
-                built[f"{wheel.name}:{version}"] = wheel.built_at(version)
+                built[f"{wheel.name}:{version}"] = wheel.llvm_date(version)
     return sorted(built, key=built.__getitem__)
 
 
@@ -54,7 +54,9 @@ def ask(text: str, spec: str) -> Answer:
             replayed = replay(text, compiler)
     except UsageError as error:
         return Answer(spec, version, Health.UNKNOWN, str(error), revision)
-    health = {Outcome.PASS: Health.GOOD, Outcome.SAME_BUG: Health.BAD}.get(replayed.outcome, Health.UNKNOWN)
+    health = {ReplayOutcome.PASS: Health.GOOD, ReplayOutcome.SAME_BUG: Health.BAD}.get(
+        replayed.outcome, Health.UNKNOWN
+    )
     return Answer(spec, version, health, "" if health is Health.GOOD else replayed.detail, revision)
 
 

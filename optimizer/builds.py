@@ -123,7 +123,7 @@ class BuildTable:
                 continue
             pair = _pair(compiler, target, recipe.name, [*own, *known, *before_flags], [*own, *flags])
             if pair[1].name != recipe.name:
-                self.left_out.append(recipe.name)
+                self.left_out.append(f"{recipe.name} ({pair[1].name} runs instead)")
             pairs[pair[1].name] = pair
             weights[pair[1].name] += recipe.weight or 1
         self.pairs = list(pairs.values())

@@ -96,7 +96,10 @@ def lacking(compiler: Compiler, target: Target, flags: Sequence[str]) -> set[str
 def require_flags(compiler: Compiler, target: Target, flags: Sequence[str]) -> None:
     """Raise UsageError unless the compiler takes the user's flags. A crash is left to become a finding."""
     if OPT_IN_FRONT in flags and not compiler.has_opt:
-        raise UsageError(f"{OPT_IN_FRONT} needs an opt beside the llc of '{compiler.spec}'; put one there")
+        raise UsageError(
+            f"{OPT_IN_FRONT} needs an opt beside the llc, and '{compiler.spec}' has none; "
+            "leave the flag out, or use a compiler that has one"
+        )
     arguments = [flag for flag in tidy(flags) if flag != OPT_IN_FRONT]
 
     def find_out() -> str:

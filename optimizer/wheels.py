@@ -36,6 +36,8 @@ class Wheel:
     """The first version that can be driven: earlier ones lack the library, or its symbol table."""
     past_releases: tuple[str, ...]
     """The known versions whose LLVM is newer than every release that ldsfarm knows."""
+    lag_days: int
+    """About how much older than the wheel its LLVM is. IREE follows main weekly, and Triton pins a commit."""
     driver: Callable[[str, Path], Compiler]
 
     def open(self, version: str) -> Compiler:
@@ -46,9 +48,9 @@ class Wheel:
         """With all its parts. An empty one stands for the newest."""
         return self._checked(version) if version else self.versions()[-1]
 
-    def built_at(self, version: str) -> float:
-        """When a version was built, which only its wheel tells. Raises UsageError if it cannot be fetched."""
-        return self._fetched(version).stat().st_mtime
+    def llvm_date(self, version: str) -> float:
+        """An estimate, from the day of the build. Raises UsageError if the version cannot be fetched."""
+        return self._fetched(version).stat().st_mtime - self.lag_days * 24 * 3600
 
     def versions(self) -> list[str]:
         """Those past the releases, oldest first. Without a network, those that are known or fetched."""
@@ -117,6 +119,7 @@ WHEELS = {
             "triton/backends/amd/lib/libtriton_amd_codegen.so",
             "3.9.0",
             ("3.9.0",),
+            60,
             Triton,
         ),
         Wheel(
@@ -125,6 +128,7 @@ WHEELS = {
             "iree/compiler/_mlir_libs/libIREECompiler.so",
             "3.10.0",
             ("3.11.0", "3.12.0", "3.13.0", "3.14.0"),
+            0,
             Iree,
         ),
     )

@@ -5,10 +5,12 @@ import mmap
 import os
 import struct
 from collections.abc import Callable, Iterator
-from ctypes import byref, c_bool, c_char_p, c_int, c_size_t, c_uint, c_void_p
+from ctypes import byref, c_bool, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from kernel.linux import memory_file
 
 _SECTION = struct.Struct("<4xI16xQQI20x")
 """Of an ELF64 section header: type, offset, size and link."""
@@ -16,17 +18,16 @@ _SYMTAB = 2
 _SYMBOL = struct.Struct("<I4xQ8x")
 """Of an ELF64 symbol: the place of its name, and its value."""
 _C_FUNCTIONS = (
-    "LLVMContextCreate",
-    "LLVMCreateMemoryBufferWithMemoryRangeCopy",
-    "LLVMEnablePrettyStackTrace",
-    "LLVMParseCommandLineOptions",
-    "LLVMParseIRInContext",
+    "AddAttributeAtIndex ContextCreate CreateEnumAttribute CreateMemoryBufferWithMemoryRangeCopy "
+    "EnablePrettyStackTrace GetEnumAttributeAtIndex GetEnumAttributeKindForName GetFirstFunction "
+    "GetModuleContext GetNextFunction IsDeclaration ParseCommandLineOptions ParseIRInContext"
 )
 _FILE_STREAM = "_ZN4llvm14raw_fd_ostreamC1EibbNS_11raw_ostream11OStreamKindE"
 _WRITE_BITCODE = (
     "_ZN4llvm18WriteBitcodeToFileERKNS_6ModuleERNS_11raw_ostreamEbPKNS_18ModuleSummaryIndexEbPSt5arrayIjLm5EE"
 )
 _VERIFY = "_ZN4llvm12verifyModuleERKNS_6ModuleEPNS_11raw_ostreamEPb"
+_FUNCTION_INDEX = -1
 _ERRORS = "_ZN4llvm4errsEv"
 
 
@@ -40,7 +41,13 @@ class LinkedLlvm:
             raise OSError(f"it does not export {entry}")
         self._base = (ctypes.cast(self.exports[entry], c_void_p).value or 0) - _symbol_value(path, entry)
         # Looked up now, or each fork would do it again.
-        for name in (*_C_FUNCTIONS, _FILE_STREAM, _WRITE_BITCODE, _VERIFY, _ERRORS):
+        for name in (
+            *(f"LLVM{name}" for name in _C_FUNCTIONS.split()),
+            _FILE_STREAM,
+            _WRITE_BITCODE,
+            _VERIFY,
+            _ERRORS,
+        ):
             _symbol_value(path, name)
 
     def function(self, name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
@@ -83,15 +90,32 @@ class LinkedLlvm:
         errors = self.function(_ERRORS, c_void_p)()
         return bool(self.function(_VERIFY, c_bool, c_void_p, c_void_p, c_void_p)(module, errors, None))
 
-    def write_bitcode(self, module: c_void_p, path: Path) -> None:
+    def forbid_inlining(self, module: c_void_p) -> None:
+        """Marks each function `noinline`, unless it is `alwaysinline`."""
+        kind_named = self.function("LLVMGetEnumAttributeKindForName", c_uint, c_char_p, c_size_t)
+        never, always = (kind_named(name, len(name)) for name in (b"noinline", b"alwaysinline"))
+        context = self.function("LLVMGetModuleContext", c_void_p, c_void_p)(module)
+        create = self.function("LLVMCreateEnumAttribute", c_void_p, c_void_p, c_uint, c_uint64)
+        has = self.function("LLVMGetEnumAttributeAtIndex", c_void_p, c_void_p, c_int, c_uint)
+        add = self.function("LLVMAddAttributeAtIndex", None, c_void_p, c_int, c_void_p)
+        is_declaration = self.function("LLVMIsDeclaration", c_int, c_void_p)
+        function = self.function("LLVMGetFirstFunction", c_void_p, c_void_p)(module)
+        while function:
+            if not is_declaration(function) and not has(function, _FUNCTION_INDEX, always):
+                add(function, _FUNCTION_INDEX, create(context, never, 0))
+            function = self.function("LLVMGetNextFunction", c_void_p, c_void_p)(function)
+
+    def bitcode(self, module: c_void_p) -> bytes:
         # Room for a raw_fd_ostream, which is about a tenth of this.
         stream = ctypes.create_string_buffer(1024)
-        file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
-        self.function(_FILE_STREAM, None, c_void_p, c_int, c_bool, c_bool, c_int)(
-            stream, file, False, True, 0
-        )
+        open_stream = self.function(_FILE_STREAM, None, c_void_p, c_int, c_bool, c_bool, c_int)
         write = self.function(_WRITE_BITCODE, None, c_void_p, c_void_p, c_bool, c_void_p, c_bool, c_void_p)
-        write(module, stream, True, None, False, None)
+        with memory_file() as file:
+            # Unbuffered, and it keeps the order of uses, which can steer the compiler.
+            open_stream(stream, file.fileno(), False, True, 0)
+            write(module, stream, True, None, False, None)
+            file.seek(0)
+            return file.read()
 
     def disassemble(self, path: str) -> None:
         """Prints a bitcode file as text, as llvm-dis does."""

@@ -55,7 +55,7 @@ def _link_in_library(llvm: LinkedLlvm, source: str, bitcode: Path, arguments: li
         _fail(str(error))
     if llvm.is_broken(module):
         _fail(NOT_VERIFIED)
-    llvm.write_bitcode(module, bitcode)
+    bitcode.write_bytes(llvm.bitcode(module))
     llvm.name_passes_at_crashes()
     words = [word.encode() for word in ("lld", "-flavor", "gnu", *arguments)]
     os._exit(llvm.exports.ireeCompilerRunLldMain(len(words), (c_char_p * (len(words) + 1))(*words)))

@@ -54,10 +54,12 @@ def _translator(llvm: LinkedLlvm, call: Call) -> Callable[[str], str]:
     options.disable_optimization = command.own["-O"] == "0"
 
     def translate(text: str) -> str:
-        source = with_preamble(text, triple.decode(), OLDEST_GCN_LAYOUT).encode()
-        # The library takes a broken input for a fault of its own.
-        if llvm.is_broken(llvm.parse(source)):
+        module = llvm.parse(with_preamble(text, triple.decode(), OLDEST_GCN_LAYOUT).encode())
+        # The library would take a broken input for a mistake of its own, and would inline what llc does not.
+        if llvm.is_broken(module):
             raise BrokenModule
+        llvm.forbid_inlining(module)
+        source = llvm.bitcode(module)
         assembly, size, error = c_void_p(), c_size_t(), c_char_p()
         results = byref(assembly), byref(size), byref(error)
         if llvm.exports.triton_amdgpu_compile(source, c_size_t(len(source)), byref(options), *results):

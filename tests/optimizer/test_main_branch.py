@@ -232,3 +232,10 @@ def test_wheels_come_through_the_users_pip_settings_and_are_kept(tmp_path, monke
     assert sorted(path.name for path in kept.iterdir()) == [".complete", "libtriton_amd_codegen.so"]
     monkeypatch.delenv("PIP_FIND_LINKS")
     assert pinned("triton:") == "triton:3.11.0"
+
+
+@BOTH
+def test_a_call_stays_a_call_as_with_llc(spec):
+    callee = "define internal void @f(ptr addrspace(1) %p) {\nstore i32 1, ptr addrspace(1) %p\nret void\n}\n"
+    text = callee + kernel("call void @f(ptr addrspace(1) %out)")
+    assert "s_swappc_b64" in compile_one(pair(spec)[1], text).text
