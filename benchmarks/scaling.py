@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from checker.clock import take_seconds
-from farm.campaign.planning import Request, new_settings
+from farm.campaign.planning import CampaignRequest, new_settings
 from workers.batch_task import run_batch
 from workers.messages import Batch
 from workers.toolchain import open_toolchain
@@ -17,7 +17,7 @@ def measure(size: int, count: int) -> Counter[str]:
     with TemporaryDirectory() as scratch:
         profile = Path(scratch, "sized.toml")
         profile.write_text(f"version = 1\nsize = {size}\n")
-        request = Request(["llvm:22"], ["gfx942"], str(profile), seed=1, builds=["O2"])
+        request = CampaignRequest(["llvm:22"], ["gfx942"], str(profile), seed=1, builds=["O2"])
         with open_toolchain(request.setup()) as toolchain:
             plan = new_settings(request, toolchain).plan
             cases = toolchain.cases_of(plan)

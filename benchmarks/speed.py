@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from checker.clock import take_seconds
-from farm.campaign.planning import Request, new_settings
+from farm.campaign.planning import CampaignRequest, new_settings
 from optimizer import modules
 from optimizer.builds import Build
 from optimizer.conda import conda_prefix
@@ -47,7 +47,7 @@ def main() -> None:
     parser.add_argument("--batches", type=int, default=32)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    request = Request(compilers=["llvm:22"], mcpus=["gfx942"], builds=["O2"], seed=arguments.seed)
+    request = CampaignRequest(compilers=["llvm:22"], mcpus=["gfx942"], builds=["O2"], seed=arguments.seed)
     stages: Counter[str] = Counter()
     verdicts: Counter[str] = Counter()
     bare = 0.0

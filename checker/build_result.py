@@ -13,7 +13,7 @@ from kernel.errors import InvalidCase, Unsupported, UsageError, internal_error
 from optimizer.builds import Build
 from optimizer.results import CompilerTrouble, Crash, Hang, Refusal
 from oracle.judge import judge_run
-from oracle.layout.frames import Frame
+from oracle.layout.frames import LdsFrame
 from oracle.verdicts import Failure, Judgement, Verdict
 from simulator.rules import Kind
 from simulator.runs import Run
@@ -28,7 +28,7 @@ class BuildResult:
     runs: Sequence[Run] = ()
     kernel_runs: dict[str, KernelRuns] = field(default_factory=dict)
     wasted_lds: int = 0
-    frames: Sequence[Frame] = ()
+    frames: Sequence[LdsFrame] = ()
 
     @property
     def passes(self) -> bool:

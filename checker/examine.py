@@ -18,7 +18,7 @@ from optimizer.compile import compile_many, compile_one
 from optimizer.results import Assembly, Compiled
 from oracle.compared import count_compared
 from oracle.coverage import coverage_of
-from oracle.layout.frames import Frame
+from oracle.layout.frames import LdsFrame
 from oracle.verdicts import Compared, Judgement, Verdict, overall
 
 _MAX_OBJECTIONS = 20
@@ -38,7 +38,7 @@ class Examination:
     coverage: set[str] = field(default_factory=set)
     """What the case exercised, such as `merge:read2`, `reordering` or `opcode:v_add_u32`."""
     figures: dict[str, int] = field(default_factory=dict)
-    frames: Sequence[Frame] = ()
+    frames: Sequence[LdsFrame] = ()
 
 
 def examine(text: str, builds: Sequence[Build], overrides: Launch | None = None) -> Examination:

@@ -18,10 +18,10 @@ from optimizer.passes import ir_after
 from optimizer.results import Assembly, Refusal
 from oracle.compare import differences
 from oracle.layout.declared import DeclaredSize, declared_sizes
-from oracle.layout.frames import Frame
+from oracle.layout.frames import LdsFrame
 from oracle.layout.lowered import Lowering, tag_variables
 from oracle.layout.observed import locate
-from oracle.layout.rules import KernelFacts, breaches, slots_of
+from oracle.layout.rules import KernelFacts, slots_of, violations
 from oracle.verdicts import Failure
 from simulator.memory import Memory
 from simulator.rules import Kind
@@ -37,7 +37,7 @@ KernelRuns = tuple[Expectation, Run | None]
 class LayoutReport:
     failures: tuple[Failure, ...] = ()
     """At most one for each kernel."""
-    frames: tuple[Frame, ...] = ()
+    frames: tuple[LdsFrame, ...] = ()
 
     @property
     def wasted_bytes(self) -> int:
@@ -65,12 +65,13 @@ def inspect_layout(
     if worth_asking and (lowering := _ask_the_pass(use, build)):
         kernels = [replace(facts, lowered=lowering.kernel(facts.kernel)) for facts in kernels]
     failures = tuple(
-        Failure(Kind.LAYOUT, build.label, f"in {facts.kernel}, {breach.detail}", breach.rule)
+        Failure(Kind.LAYOUT, build.label, f"in {facts.kernel}, {violation.detail}", violation.rule)
         for facts in kernels
-        if as_written and (breach := next(breaches(facts), None))
+        if as_written and (violation := next(violations(facts), None))
     )
     frames = (
-        Frame(each.kernel, each.declared.size, tuple(slots_of(each)), _wasted(each, use)) for each in kernels
+        LdsFrame(each.kernel, each.declared.size, tuple(slots_of(each)), _wasted(each, use))
+        for each in kernels
     )
     return LayoutReport(failures, tuple(frames))
 
@@ -147,5 +148,5 @@ def survey_layout(case: Case, build: Build) -> LayoutReport:
     return inspect_layout(case, build, compiled.text, kernel_runs, always_ask=True)
 
 
-def frames_of(text: str, build: Build) -> tuple[Frame, ...]:
+def frames_of(text: str, build: Build) -> tuple[LdsFrame, ...]:
     return survey_layout(read_case(text), build).frames

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from generators.builder import variables
 from generators.builder.addressing import input_row, load, moved, strided
 from generators.builder.body import Body, Context
-from generators.builder.memory import Phase, Place, Region, Sharing, SharingRule
+from generators.builder.memory import Phase, SafePlace, Sharing, SharingRegion, SharingRule
 from generators.builder.phases import pick_phase, pick_rule, synchronise
 from generators.builder.places import enter
 from generators.builder.results import deliver_owed
-from generators.builder.unit import BUFFER_BYTES, Unit
+from generators.builder.unit import BUFFER_BYTES, TranslationUnit
 from generators.builder.values import I32, Value, floor_power, type_named
 from generators.picks import OperandPick, Pick
 from generators.shapes.control import as_leader, statements
@@ -31,8 +31,8 @@ _BANK_FILLERS = 8
 
 def write_file(draw: Pick, pick: OperandPick, target: Target, input_seed: int) -> str:
     """The text of a case. `draw` decides its structure, and `pick` the operands of its statements."""
-    unit = Unit(draw, pick, target, {name: shape.write for name, shape in SHAPES.items()})
-    declared: list[Region | None] = []
+    unit = TranslationUnit(draw, pick, target, {name: shape.write for name, shape in SHAPES.items()})
+    declared: list[SharingRegion | None] = []
     if draw.maybe("dynamic_lds"):
         declared.append(variables.lds_dynamic(unit))
     if draw.maybe("lds_rows"):
@@ -55,7 +55,7 @@ def write_file(draw: Pick, pick: OperandPick, target: Target, input_seed: int) -
     return unit.text(input_seed)
 
 
-def _used_lists(unit: Unit) -> None:
+def _used_lists(unit: TranslationUnit) -> None:
     unit.draw.repeat(0, 2, lambda: variables.lds_small(unit))
     lists: dict[str, list[str]] = {"llvm.used": [], "llvm.compiler.used": []}
     for symbol in unit.lds_symbols:
@@ -81,11 +81,13 @@ def _linear_id(body: Body, extent: tuple[int, ...], intrinsic: str) -> Value:
     return total or Value("0", I32)
 
 
-def _buffer(body: Body, parameters: list[str], name: str, may_be_noalias: bool, space: int = GLOBAL) -> Place:
+def _buffer(
+    body: Body, parameters: list[str], name: str, may_be_noalias: bool, space: int = GLOBAL
+) -> SafePlace:
     attributes = " noalias" * (body.draw.maybe("noalias") and may_be_noalias)
     attributes += f" align {_BUFFER_ALIGN}" * body.draw.maybe("aligned_argument")
     parameters.append(f"ptr addrspace({space}){attributes} {name}")
-    return Place(name, space, BUFFER_BYTES, _BUFFER_ALIGN, BUFFER_BYTES)
+    return SafePlace(name, space, BUFFER_BYTES, _BUFFER_ALIGN, BUFFER_BYTES)
 
 
 def _scalar_arguments(body: Body, parameters: list[str]) -> None:
@@ -98,33 +100,41 @@ def _scalar_arguments(body: Body, parameters: list[str]) -> None:
     body.draw.repeat(1, 4, add)
 
 
-def _working_memory(body: Body, group: Value, buffer: Place, alias: Place | None, shared: bool) -> Region:
+def _working_memory(
+    body: Body, group: Value, buffer: SafePlace, alias: SafePlace | None, shared: bool
+) -> SharingRegion:
     """A region in global memory. Each group has its own, because no barrier orders two groups."""
     unit = body.unit
     share = floor_power(_RESULT_BYTES // unit.groups)
     rows = variables.pick_rows(unit, GLOBAL, "", share)
 
-    def within(base: Place) -> Place:
+    def within(base: SafePlace) -> SafePlace:
         if unit.groups > 1:
             base = strided(body, base, group, unit.groups, share, share)
         return replace(
             rows.whole, pointer=base.pointer, modulus=_BUFFER_ALIGN, below=base.below, above=base.above
         )
 
-    return Region(within(buffer), rows.stride, shared, Region(within(alias), rows.stride) if alias else None)
+    return SharingRegion(
+        within(buffer), rows.stride, shared, SharingRegion(within(alias), rows.stride) if alias else None
+    )
 
 
-def _buffers(body: Body, parameters: list[str], group: Value) -> tuple[Place, dict[Region, SharingRule]]:
+def _buffers(
+    body: Body, parameters: list[str], group: Value
+) -> tuple[SafePlace, dict[SharingRegion, SharingRule]]:
     """The pointer arguments: where results go, and the regions behind the others."""
     unit = body.unit
     home = unit.draw.choose("working_memory")
     # noalias forbids seeing another work-item's stores, even after a barrier. R600 has no fence for them.
     shared = home != "nowhere" and unit.draw.maybe("shared_global") and not unit.target.is_r600
     out = _buffer(body, parameters, "%out", home != "aliased" and not (shared and home == "in_output"))
-    body.input = Region(_buffer(body, parameters, "%in", True), unit.draw.one_of((16, 4, 32, 64)))
+    body.input = SharingRegion(_buffer(body, parameters, "%in", True), unit.draw.one_of((16, 4, 32, 64)))
     rules = {body.input: SharingRule(Sharing.READ)}
     if unit.draw.maybe("constant_argument"):
-        rules[Region(_buffer(body, parameters, "%constants", True, CONSTANT), 16)] = SharingRule(Sharing.READ)
+        rules[SharingRegion(_buffer(body, parameters, "%constants", True, CONSTANT), 16)] = SharingRule(
+            Sharing.READ
+        )
     if home == "nowhere":
         return out, rules
 
@@ -143,7 +153,7 @@ def _buffers(body: Body, parameters: list[str], group: Value) -> tuple[Place, di
     return out, rules | {region: rule}
 
 
-def _result_row(body: Body, out: Place, group: Value) -> Place:
+def _result_row(body: Body, out: SafePlace, group: Value) -> SafePlace:
     unit, position = body.unit, body.item
     if unit.groups > 1:
         position = body.binary("add", body.binary("mul", group, unit.items), body.item)
@@ -152,7 +162,7 @@ def _result_row(body: Body, out: Place, group: Value) -> Place:
     return strided(body, out, position, everyone, row_bytes, row_bytes)
 
 
-def _kernel(unit: Unit, name: str, regions: list[Region], size: float) -> None:
+def _kernel(unit: TranslationUnit, name: str, regions: list[SharingRegion], size: float) -> None:
     body, r600 = Body(unit, Context()), unit.target.is_r600
     body.item = _linear_id(body, unit.workgroup, "r600.read.tidig" if r600 else "amdgcn.workitem.id")
     group = _linear_id(body, unit.grid, "r600.read.tgid" if r600 else "amdgcn.workgroup.id")
@@ -193,7 +203,7 @@ def _kernel(unit: Unit, name: str, regions: list[Region], size: float) -> None:
     body.finish(f"amdgpu_kernel void {name}({', '.join(parameters)}) #0")
 
 
-def _first_rule(region: Region) -> SharingRule:
+def _first_rule(region: SharingRegion) -> SharingRule:
     if region.whole.space == CONSTANT:
         return SharingRule(Sharing.READ)
     if region.whole.space == PRIVATE:
@@ -201,7 +211,7 @@ def _first_rule(region: Region) -> SharingRule:
     return SharingRule(Sharing.ROWS if region.stride else Sharing.LEADER)
 
 
-def _visit(body: Body, regions: list[Region], action: Callable[[Body, Place], None]) -> None:
+def _visit(body: Body, regions: list[SharingRegion], action: Callable[[Body, SafePlace], None]) -> None:
     """Covers every byte of the regions, under their first rules."""
     small = [region for region in regions if body.phase.rules[region].sharing is Sharing.LEADER]
     for region in regions:

@@ -40,7 +40,7 @@ class Rule:
     kind: Kind
     cause: Cause
     unverified: str = ""
-    """What the rule assumes, where no manual settles it."""
+    """What the rule assumes, where no manual says."""
     access: int | None = None
     """Which of a violation's lines has the memory instruction whose path belongs in the finding's name."""
 

@@ -38,7 +38,7 @@ def identify(
 
 
 def _only_enables(predicate: StillFails, text: str, build: Build, pass_name: str) -> bool:
-    """If what an IR pass puts out is miscompiled with every optimization off, the fault lies after it."""
+    """If what an IR pass puts out is miscompiled with every optimization off, the bug lies after it."""
     after = ir_after(build, text, pass_name)
     if not after or after.lstrip().startswith("#"):
         return False

@@ -45,7 +45,7 @@ class Repeat(Struct, frozen=True):
     """True if it is that bug for certain. False if it is only presumed to be: full triage would tell."""
 
 
-class Outcome(StrEnum):
+class ReplayOutcome(StrEnum):
     SAME_BUG = "same-bug"
     OTHER_FAILURE = "other-failure"
     PASS = "pass"
@@ -55,7 +55,7 @@ class Outcome(StrEnum):
 
 
 class Replayed(Struct, frozen=True):
-    outcome: Outcome
+    outcome: ReplayOutcome
     detail: str
     """One line for the user."""
     judgement: Judgement

@@ -14,7 +14,7 @@ from simulator.rules import Kind
 from triage.blame import Blame
 from triage.identify import identify
 from triage.predicate import StillFails, compilers_own_failure
-from triage.records import FILE, Outcome, Replayed
+from triage.records import FILE, Replayed, ReplayOutcome
 from triage.reproducer import Claim, kind_named, read_claim
 
 
@@ -24,9 +24,9 @@ def replay(reproducer_text: str, compiler: Compiler) -> Replayed:
         claim, build = read_claim(reproducer_text), build_for(reproducer_text, compiler)
         outcome, detail, judgement = _replay(reproducer_text, claim, build)
     except InvalidCase as error:
-        return Replayed(Outcome.INVALID, str(error), Judgement(Verdict.INVALID, str(error)))
+        return Replayed(ReplayOutcome.INVALID, str(error), Judgement(Verdict.INVALID, str(error)))
     except CompilerTrouble as error:
-        return Replayed(Outcome.ERROR, str(error), Judgement(Verdict.ERROR, str(error)))
+        return Replayed(ReplayOutcome.ERROR, str(error), Judgement(Verdict.ERROR, str(error)))
     return Replayed(outcome, detail, judgement, command_of(build))
 
 
@@ -44,25 +44,25 @@ def build_for(text: str, compiler: Compiler) -> Build:
     return pair_for_flags(compiler, target_named(launch.mcpu), launch.flags or ())[1]
 
 
-def _replay(text: str, claim: Claim | None, build: Build) -> tuple[Outcome, str, Judgement]:
+def _replay(text: str, claim: Claim | None, build: Build) -> tuple[ReplayOutcome, str, Judgement]:
     judgement = examine(text, [build]).judgement
     not_run = judgement.verdict in (Verdict.INVALID, Verdict.UNSUPPORTED)
     needs_no_run = claim is not None and is_compilers_own(claim.kind, claim.rule)
     if not_run and needs_no_run and (crash := compilers_own_failure(with_builtins(text), build)):
         judgement = Judgement(Verdict.FINDING, crash.detail, (crash,))
     if judgement.verdict is not Verdict.FINDING:
-        return Outcome(judgement.verdict), judgement.detail, judgement
+        return ReplayOutcome(judgement.verdict), judgement.detail, judgement
     differences = [
         _difference(text, build, failure, claim) if claim else _plain_difference(text, failure)
         for failure in judgement.failures
     ]
     if all(differences):
-        return Outcome.OTHER_FAILURE, f"{differences[0]}: {judgement.failures[0].detail}", judgement
-    return Outcome.SAME_BUG, judgement.failures[differences.index("")].detail, judgement
+        return ReplayOutcome.OTHER_FAILURE, f"{differences[0]}: {judgement.failures[0].detail}", judgement
+    return ReplayOutcome.SAME_BUG, judgement.failures[differences.index("")].detail, judgement
 
 
 def _difference(text: str, build: Build, failure: Failure, claim: Claim) -> str:
-    """Empty for the same bug: the same fault from the same pass. The case's traits cannot have changed."""
+    """Empty for the same bug: the same category from the same pass. The case's traits cannot have changed."""
     predicate, blamed_pass = StillFails(failure.kind, failure.rule), claim.blamed_pass
     if needs_pass(failure) and not (blame := Blame(predicate, text, build)).needs(blamed_pass):
         blamed_pass = blame.first_needed()

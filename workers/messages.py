@@ -15,7 +15,7 @@ from msgspec import Meta, Struct, field, json
 from generators.cases import CASE_FORMAT
 from kernel.case import MAX_FILE_BYTES
 from kernel.shipped import shipped_digest
-from oracle.layout.frames import Frame
+from oracle.layout.frames import LdsFrame
 from oracle.verdicts import Failure, Verdict
 from triage.details.records import FindingDetails
 from triage.records import Bug, Repeat, Triaged
@@ -155,7 +155,7 @@ class Tally(Struct):
     """How many passing cases showed each name, such as `merge:read2` or `opcode:v_add_u32`."""
     figures: dict[str, int] = field(default_factory=dict)
     """Summed over the passing cases."""
-    sample: tuple[Count, Frame] | None = None
+    sample: tuple[Count, LdsFrame] | None = None
     """The first passing case with the most variables in an LDS frame, and that frame."""
 
     def add(self, other: "Tally") -> None:

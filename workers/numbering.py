@@ -14,7 +14,7 @@ FULL_BLOCK = 32
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
+class CaseBlock:
     index: int
     numbers: range
 
@@ -26,7 +26,7 @@ class Block:
         return int.from_bytes(sha256(f"{seed}/{self.index}".encode()).digest()[:8])
 
 
-def block_of(number: int) -> Block:
+def block_of(number: int) -> CaseBlock:
     index = first = 0
     for blocks, size in _OPENING:
         if number < first + blocks * size:
@@ -37,14 +37,14 @@ def block_of(number: int) -> Block:
         size = FULL_BLOCK
     skipped = (number - first) // size
     first += skipped * size
-    return Block(index + skipped, range(first, first + size))
+    return CaseBlock(index + skipped, range(first, first + size))
 
 
-def blocks_in(numbers: range) -> Iterator[Block]:
+def blocks_in(numbers: range) -> Iterator[CaseBlock]:
     """The blocks that these numbers touch, each cut down to them."""
     first = numbers.start
     while first < numbers.stop:
         block = block_of(first)
         stop = min(block.numbers.stop, numbers.stop)
-        yield Block(block.index, range(first, stop))
+        yield CaseBlock(block.index, range(first, stop))
         first = stop

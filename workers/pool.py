@@ -21,7 +21,7 @@ TASKS_PER_CHILD = 200
 _EXIT_SECONDS = 5
 
 
-class Child:
+class TaskProcess:
     def __init__(self, setup: Setup) -> None:
         self._process = subprocess.Popen(
             # -P keeps the user's own `optimizer.py` or `kernel/` off the module path.
@@ -79,8 +79,8 @@ class Children:
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self._idle: LifoQueue[Child] = LifoQueue()
-        self._all: set[Child] = set()
+        self._idle: LifoQueue[TaskProcess] = LifoQueue()
+        self._all: set[TaskProcess] = set()
         self._lock = threading.Lock()
         self._closed = False
 
@@ -94,14 +94,14 @@ class Children:
         finally:
             self._idle.put(child)
 
-    def _take(self) -> Child:
+    def _take(self) -> TaskProcess:
         while not self._idle.empty():
             child = self._idle.get()
             if child.fit:
                 return child
             child.stop()
             self._all.remove(child)
-        child = Child(self._setup)
+        child = TaskProcess(self._setup)
         self._all.add(child)
         return child
 

@@ -23,7 +23,7 @@ DEFAULT_PROFILE = "default"
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class CampaignRequest:
     """The options that define a campaign. None or empty means that the user said nothing."""
 
     compilers: Sequence[str] = ()
@@ -63,7 +63,7 @@ def wanted_targets(mcpus: Sequence[str], profile: Profile) -> list[Target]:
     return list(dict.fromkeys(map(target_named, _names(mcpus or profile.targets)))) or list(GCN_FAMILIES)
 
 
-def new_settings(request: Request, toolchain: Toolchain) -> Settings:
+def new_settings(request: CampaignRequest, toolchain: Toolchain) -> Settings:
     identities = toolchain.fingerprint.compilers
     if len(set(identities)) < len(identities):
         raise UsageError("two of the --compiler options name the same compiler; give it once")
@@ -146,7 +146,7 @@ def _is_same_profile(name: str, settings: Settings) -> bool:
     return is_within(settings.plan.profile, _plain(load_profile(name)))
 
 
-def require_same(request: Request, toolchain: Toolchain, settings: Settings, folder: Path) -> None:
+def require_same(request: CampaignRequest, toolchain: Toolchain, settings: Settings, folder: Path) -> None:
     """Raises UsageError unless the options fit, as counts from another compiler must not be added."""
     plan, here = settings.plan, toolchain.fingerprint
     remedy = "start a new campaign with another --dir"

@@ -9,7 +9,7 @@ from types import FrameType
 
 from farm.campaign.coordinator import BackEnd, Coordinator
 from farm.campaign.live import progress_display
-from farm.campaign.planning import Request, adopted, new_settings, require_same, set_limits
+from farm.campaign.planning import CampaignRequest, adopted, new_settings, require_same, set_limits
 from farm.output import summary
 from farm.report.page import refreshing
 from farm.store import folder as files
@@ -23,7 +23,12 @@ from workers.toolchain import open_toolchain
 
 
 def run_campaign(
-    folder: Path, request: Request, cases: int | None, seconds: float | None, jobs: int, broker: str | None
+    folder: Path,
+    request: CampaignRequest,
+    cases: int | None,
+    seconds: float | None,
+    jobs: int,
+    broker: str | None,
 ) -> None:
     """Nothing is written until every option has proved good."""
     with ExitStack() as stack:
@@ -56,7 +61,7 @@ def run_campaign(
         coordinator.run(tick)
 
 
-def _load_settings(folder: Path, request: Request, is_new: bool) -> tuple[Settings, Setup]:
+def _load_settings(folder: Path, request: CampaignRequest, is_new: bool) -> tuple[Settings, Setup]:
     if is_new:
         with open_toolchain(request.setup()) as toolchain:
             return new_settings(request, toolchain), toolchain.setup

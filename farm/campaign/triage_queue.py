@@ -6,7 +6,7 @@ from enum import Enum, auto
 from itertools import count
 from uuid import uuid4
 
-from farm.store.records import WAITING, FailureCount, State
+from farm.store.records import WAITING, FailureCount, TriageState
 from farm.store.writing import Recorder
 from simulator.rules import Kind
 from workers.messages import FailingCase, Triage
@@ -119,9 +119,9 @@ class TriageQueue:
             if _symptom(alike) not in explained and self._tries[_symptom(alike)] < NOVEL_TRIES:
                 offers[Work.NOVEL].append(alike)
             else:
-                offers[Work.RECOGNISE if alike.state is State.NEW else Work.MINIMIZE].append(alike)
+                offers[Work.RECOGNISE if alike.state is TriageState.NEW else Work.MINIMIZE].append(alike)
         if Work.SAMPLE in allowed and (due := self._store.undersampled()):
-            presumed = self._store.failure_counts((State.PRESUMED,))
+            presumed = self._store.failure_counts((TriageState.PRESUMED,))
             offers[Work.SAMPLE] = [alike for alike in presumed if alike.finding in due]
         return {work: offers[work] for work in Work if work in allowed}
 

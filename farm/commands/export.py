@@ -13,7 +13,7 @@ from farm.store.reading import read_campaign
 from farm.trust import require_header
 from kernel.errors import UsageError
 from triage.details.records import FindingDetails
-from triage.records import Outcome
+from triage.records import ReplayOutcome
 
 
 def export(
@@ -68,6 +68,6 @@ def _study(text: str, spec: str, named: str) -> tuple[FindingDetails, str]:
     from triage.replay import replay
 
     with closing(open_compiler(spec)) as opened:
-        if (outcome := replay(text, opened).outcome) is not Outcome.SAME_BUG:
+        if (outcome := replay(text, opened).outcome) is not ReplayOutcome.SAME_BUG:
             raise UsageError(f"{spec} does not show this bug ({outcome}); choose {named} with --compiler")
         return study(text, opened), title_of(opened)

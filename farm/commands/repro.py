@@ -14,18 +14,18 @@ from farm.output.markup import shell_line
 from farm.store.folder import holds_campaign
 from farm.store.reading import read_campaign
 from kernel.errors import UsageError
-from triage.records import Outcome
+from triage.records import ReplayOutcome
 
 IdOrFile = Annotated[str, typer.Argument(metavar="ID-or-FILE", help="A finding's id, or a reproducer.")]
 
 _CANNOT_TELL = 125
 _EXIT_CODES = {
-    Outcome.PASS: 0,
-    Outcome.SAME_BUG: 1,
-    Outcome.INVALID: 2,
-    Outcome.OTHER_FAILURE: 3,
-    Outcome.UNSUPPORTED: 3,
-    Outcome.ERROR: 3,
+    ReplayOutcome.PASS: 0,
+    ReplayOutcome.SAME_BUG: 1,
+    ReplayOutcome.INVALID: 2,
+    ReplayOutcome.OTHER_FAILURE: 3,
+    ReplayOutcome.UNSUPPORTED: 3,
+    ReplayOutcome.ERROR: 3,
 }
 
 
@@ -83,11 +83,11 @@ def _replay(
         replayed = replay(text, opened)
     print_judgement(str(path), replayed.judgement, as_json)
     if not as_json:
-        said = {Outcome.SAME_BUG: "the same bug", Outcome.OTHER_FAILURE: replayed.detail}
+        said = {ReplayOutcome.SAME_BUG: "the same bug", ReplayOutcome.OTHER_FAILURE: replayed.detail}
         print(f"On {spec}: {said.get(replayed.outcome, replayed.outcome)}")
         if replayed.command:
             print(f"  {shell_line(replayed.command, shlex.quote(str(path)))}")
         named = read_header(text).get("compiler") if replayed.command else None
-        if named and not (compiler or found_on) and replayed.outcome is not Outcome.SAME_BUG:
+        if named and not (compiler or found_on) and replayed.outcome is not ReplayOutcome.SAME_BUG:
             print(f"It was found on {named}; choose that with --compiler.")
     return _EXIT_CODES[replayed.outcome]

@@ -33,12 +33,12 @@ def run(
     as_json: options.AsJson = False,
 ) -> None:
     """Start a campaign, or resume the one in --dir. Exits 0 when it ends in order, whatever it found."""
-    from farm.campaign.planning import Request
+    from farm.campaign.planning import CampaignRequest
     from farm.campaign.running import run_campaign
 
     if broker is not None and jobs is not None:
         raise UsageError("with a broker the workers do the work; give --jobs to `ldsfarm worker`")
-    request = Request(
+    request = CampaignRequest(
         compilers=compiler or (),
         mcpus=mcpu or (),
         profile=profile,

@@ -14,10 +14,10 @@ def worker(
     as_json: options.AsJson = False,
 ) -> None:
     """Work for `run --broker` until stopped. Give the same compilers and flags as to `run`."""
-    from farm.campaign.planning import Request
+    from farm.campaign.planning import CampaignRequest
     from workers.broker.worker import serve
 
-    request = Request(
+    request = CampaignRequest(
         compiler or (), flags=options.split_flags(flags), before_flags=options.split_flags(before_flags)
     )
     done = serve(broker, request.setup(), jobs or options.cores())

@@ -13,7 +13,7 @@ from optimizer.bitcode import load_ir
 from optimizer.compilers import Compiler
 from oracle.verdicts import Verdict
 from triage.full import triage
-from triage.records import Outcome, Replayed
+from triage.records import Replayed, ReplayOutcome
 from triage.replay import build_for, replay
 from triage.reproducer import read_claim
 
@@ -79,7 +79,7 @@ def check_file(path: Path, name: str, compiler: Compiler, excuses: Excuses, deci
 def _signatures(hit: Hit, replayed: Replayed) -> list[str]:
     """Empty if any failure cannot be named."""
     claim, failures = read_claim(hit.text), replayed.judgement.failures
-    if claim and replayed.outcome is Outcome.SAME_BUG and len(failures) == 1:
+    if claim and replayed.outcome is ReplayOutcome.SAME_BUG and len(failures) == 1:
         return [claim.signature]
     triaged = [triage(hit.text, hit.builds[0], failure) for failure in failures]
     return sorted({each.bug.signature for each in triaged if each}) if all(triaged) else []

@@ -25,7 +25,7 @@ from farm.gate.waivers import read_waivers
 from farm.output import summary
 from farm.store import folder as files
 from farm.store.reading import Campaign, read_campaign
-from farm.store.records import Settings, State
+from farm.store.records import Settings, TriageState
 from farm.trust import require_compiler, require_flags
 from kernel.errors import UsageError
 from optimizer.compilers import Compiler
@@ -221,7 +221,7 @@ class _Gate:
 
 def _untold(campaign: Campaign, found: Sorted) -> Iterator[tuple[FailingCase, bool]]:
     """Those that look like no known bug come first, since one new bug decides."""
-    for alike, cases in sorted(found.untold, key=lambda each: each[0].state is not State.UNRECOGNISED):
+    for alike, cases in sorted(found.untold, key=lambda each: each[0].state is not TriageState.UNRECOGNISED):
         for case in campaign.failing_cases(alike) if cases is None else cases:
             if not case.needs_release:
-                yield case, alike.state is State.PRESUMED
+                yield case, alike.state is TriageState.PRESUMED

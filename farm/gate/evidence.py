@@ -7,7 +7,7 @@ from math import ceil
 from farm.gate.decision import Decision, Standing
 from farm.output import summary
 from farm.store.reading import Campaign
-from farm.store.records import State
+from farm.store.records import TriageState
 from oracle.verdicts import Verdict
 from workers.messages import Tally
 
@@ -68,7 +68,7 @@ def damage(campaign: Campaign) -> str:
     counts = campaign.failure_counts()
     if {*rows} != {*db.execute("SELECT state, finding, sort, count FROM failure_counts")}:
         return "its failures and their counts differ"
-    if any(alike.finding is None for alike in counts if alike.state >= State.PRESUMED):
+    if any(alike.finding is None for alike in counts if alike.state >= TriageState.PRESUMED):
         return "a finding is missing"
     failing = db.execute(
         "SELECT compiler, target, count(DISTINCT number) FROM failures JOIN sorts ON id = sort GROUP BY 1, 2"

@@ -9,7 +9,7 @@ from farm.gate.excuses import Excuses, Hit
 from farm.gate.waivers import Waiver
 from farm.output import summary
 from farm.store.reading import Campaign
-from farm.store.records import FailureCount, State
+from farm.store.records import FailureCount, TriageState
 from optimizer.builds import BuildTable, Pair
 from optimizer.compilers import Compiler
 from workers.messages import FailingCase
@@ -50,7 +50,7 @@ class Sorter:
         return found
 
     def _sort(self, campaign: Campaign, alike: FailureCount, waiver: Waiver | None, found: Sorted) -> None:
-        shown = alike.finding if alike.state is State.SHOWN else None
+        shown = alike.finding if alike.state is TriageState.SHOWN else None
         judges: list[tuple[Waiver | None, Compiler | None]] = []
         if shown and waiver:
             judges.append((waiver, self._excuses.known_on(waiver)))

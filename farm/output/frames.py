@@ -1,12 +1,12 @@
 """A kernel's LDS frame as text and as JSON."""
 
-from oracle.layout.frames import DYNAMIC, Frame, Slot
+from oracle.layout.frames import DYNAMIC, LdsFrame, LdsSlot
 
 _BAR_WIDTH = 32
 _HEADINGS = ("variable", "address", "size", "align", "padding", "in", "")
 
 
-def frame_as_json(frame: Frame) -> dict[str, object]:
+def frame_as_json(frame: LdsFrame) -> dict[str, object]:
     variables = [
         {
             "name": slot.variable,
@@ -21,7 +21,7 @@ def frame_as_json(frame: Frame) -> dict[str, object]:
     return {"kernel": frame.kernel, "size": frame.size, "wasted": frame.wasted, "variables": variables}
 
 
-def draw_frame(frame: Frame) -> list[str]:
+def draw_frame(frame: LdsFrame) -> list[str]:
     title = f"{frame.kernel}: {frame.size} bytes of LDS, {frame.wasted} wasted"
     if not frame.slots:
         return [title]
@@ -34,7 +34,7 @@ def draw_frame(frame: Frame) -> list[str]:
     return [title, *(f"  {line}".rstrip() for line in lines)]
 
 
-def _row(slot: Slot, padding: int, frame_size: int) -> tuple[str, ...]:
+def _row(slot: LdsSlot, padding: int, frame_size: int) -> tuple[str, ...]:
     size = "launch" if slot.part == DYNAMIC else str(slot.size)
     return (
         slot.variable,
@@ -47,7 +47,7 @@ def _row(slot: Slot, padding: int, frame_size: int) -> tuple[str, ...]:
     )
 
 
-def _bar(slot: Slot, frame_size: int) -> str:
+def _bar(slot: LdsSlot, frame_size: int) -> str:
     if slot.part == DYNAMIC:
         return f"|{'':{_BAR_WIDTH}}|##>"
     scale = _BAR_WIDTH / max(frame_size, slot.end, 1)

@@ -19,7 +19,7 @@ from farm.store.records import (
     Quarantined,
     Reason,
     Settings,
-    State,
+    TriageState,
     WorkerRecord,
 )
 from kernel.errors import UsageError
@@ -56,7 +56,7 @@ class Campaign:
         rows = self.db.execute("SELECT compiler, target, record FROM tallies ORDER BY compiler, target")
         return {(compiler, target): json.decode(record, type=Tally) for compiler, target, record in rows}
 
-    def failure_counts(self, states: Iterable[State] = State) -> list[FailureCount]:
+    def failure_counts(self, states: Iterable[TriageState] = TriageState) -> list[FailureCount]:
         rows = self.db.execute(
             """SELECT sorts.compiler, target, kind, rule, state, findings.id, count
             FROM failure_counts JOIN sorts ON sorts.id = sort LEFT JOIN findings ON serial = finding
@@ -64,7 +64,7 @@ class Campaign:
             (json.encode(list(states)).decode(),),
         )
         return [
-            FailureCount(compiler, target, kind, rule, State(state), finding, count)
+            FailureCount(compiler, target, kind, rule, TriageState(state), finding, count)
             for compiler, target, kind, rule, state, finding, count in rows
         ]
 
@@ -80,9 +80,9 @@ class Campaign:
             id_: Finding(id_, json.decode(bug, type=Bug), symptom, size, self.reproducer_path(id_), *rest)
             for id_, bug, symptom, size, *rest in rows
         }
-        for alike in self.failure_counts((State.PRESUMED, State.SHOWN)):
+        for alike in self.failure_counts((TriageState.PRESUMED, TriageState.SHOWN)):
             finding = found[str(alike.finding)]
-            hits = finding.shown if alike.state is State.SHOWN else finding.presumed
+            hits = finding.shown if alike.state is TriageState.SHOWN else finding.presumed
             add_counts(hits, {alike.compiler: alike.count})
             finding.mcpus.add(alike.target)
         kinds = list(Kind)
@@ -108,14 +108,14 @@ class Campaign:
     def explained_symptoms(self) -> set[tuple[str, str]]:
         """The kinds and rules of the cases that are shown to be some finding."""
         query = "SELECT DISTINCT kind, rule FROM failure_counts JOIN sorts ON id = sort WHERE state = ?"
-        return set(self.db.execute(query, (State.SHOWN,)))
+        return set(self.db.execute(query, (TriageState.SHOWN,)))
 
     def undersampled(self) -> set[str]:
         """The findings that had fewer full triages than the square root of their presumed hits."""
         rows = self.db.execute(
             """SELECT id FROM failure_counts JOIN findings ON serial = finding WHERE state = ?
             GROUP BY serial HAVING triaged * triaged < sum(count)""",
-            (State.PRESUMED,),
+            (TriageState.PRESUMED,),
         )
         return {id_ for (id_,) in rows}
 
@@ -124,7 +124,7 @@ class Campaign:
     ) -> list[FailingCase]:
         """The cases behind one of `failure_counts`, by number."""
         # The state is spelt out because SQLite chooses a partial index before it sees parameters.
-        waiting = "INDEXED BY failures_to_triage" if alike.state < State.SHOWN else ""
+        waiting = "INDEXED BY failures_to_triage" if alike.state < TriageState.SHOWN else ""
         rows = self.db.execute(
             f"""SELECT number, builds.name, failure, packed
             FROM failures {waiting} JOIN builds ON builds.id = build LEFT JOIN cases USING (number)

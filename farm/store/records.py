@@ -63,7 +63,7 @@ class Progress(Struct):
         return sum(self.verdicts.values())
 
 
-class State(IntEnum):
+class TriageState(IntEnum):
     """How far triage has come with a failing case."""
 
     NEW = 0
@@ -75,8 +75,8 @@ class State(IntEnum):
     SHOWN = 4
 
 
-WAITING = (State.NEW, State.UNRECOGNISED)
-UNTRIAGED = (*WAITING, State.UNEXPLAINED)
+WAITING = (TriageState.NEW, TriageState.UNRECOGNISED)
+UNTRIAGED = (*WAITING, TriageState.UNEXPLAINED)
 
 
 class FailureCount(Struct, frozen=True):
@@ -86,7 +86,7 @@ class FailureCount(Struct, frozen=True):
     target: str
     kind: str
     rule: str
-    state: State
+    state: TriageState
     finding: str | None
     count: int
 

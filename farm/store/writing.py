@@ -12,7 +12,7 @@ from msgspec import json
 
 from farm.store import folder as files
 from farm.store.reading import Campaign
-from farm.store.records import Settings, State, WorkerRecord
+from farm.store.records import Settings, TriageState, WorkerRecord
 from oracle.verdicts import Verdict
 from triage.details.records import FindingDetails
 from triage.records import Triaged
@@ -127,7 +127,7 @@ class Recorder(Campaign):
         self.db.execute(
             """INSERT INTO failures SELECT sorts.id, ?, builds.id, ?, 0, ? FROM sorts, builds
             WHERE (kind, rule, compiler, target) = (?, ?, ?, ?) AND name = ? ON CONFLICT DO NOTHING""",
-            (case.number, State.NEW, case.failure and json.encode(case.failure), *sort, case.build),
+            (case.number, TriageState.NEW, case.failure and json.encode(case.failure), *sort, case.build),
         )
         if case.packed and self._has_room_for(sort):
             self.db.execute("INSERT OR IGNORE INTO cases VALUES (?, ?)", (case.number, case.packed))
@@ -166,24 +166,27 @@ class Recorder(Campaign):
             WHERE (kind, rule, compiler, target, number) = (?, ?, ?, ?, ?)""",
             (case.kind, case.rule, case.compiler, case.target, case.number),
         ).fetchall()
-        if not rows or rows[0][1] == State.SHOWN:
+        if not rows or rows[0][1] == TriageState.SHOWN:
             return False
         ((sort, old),) = rows
         if explanation.triaged:
-            state, serial = State.SHOWN, self._keep(explanation.triaged, explanation.details, case.compiler)
+            state, serial = (
+                TriageState.SHOWN,
+                self._keep(explanation.triaged, explanation.details, case.compiler),
+            )
         elif repeat and (serial := self._serial(repeat.signature)):
-            state = State.SHOWN if repeat.shown else State.PRESUMED
+            state = TriageState.SHOWN if repeat.shown else TriageState.PRESUMED
         else:
-            state, serial = State.UNEXPLAINED if explanation.trouble else State.UNRECOGNISED, 0
+            state, serial = TriageState.UNEXPLAINED if explanation.trouble else TriageState.UNRECOGNISED, 0
         # A presumption that full triage could not confirm is withdrawn.
-        if state <= old and (old, state) != (State.PRESUMED, State.UNEXPLAINED):
+        if state <= old and (old, state) != (TriageState.PRESUMED, TriageState.UNEXPLAINED):
             return False
-        if state is State.UNEXPLAINED:
+        if state is TriageState.UNEXPLAINED:
             self._add_reason("triage", explanation.trouble, case.number)
         self.db.execute(
             """UPDATE failures SET state = ?, finding = ?, failure = iif(?, failure, NULL)
             WHERE (sort, number) = (?, ?)""",
-            (state, serial, state is State.UNRECOGNISED, sort, case.number),
+            (state, serial, state is TriageState.UNRECOGNISED, sort, case.number),
         )
         return True
 

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from generators.builder.body import Body
-from generators.builder.memory import Permutation, Place, Region
+from generators.builder.memory import Permutation, SafePlace, SharingRegion
 from generators.builder.values import (
     FALSE,
     I32,
@@ -22,14 +22,14 @@ from kernel.ir.types import CONSTANT
 _STEP_TYPES = {1: "i8", 2: "i16", 4: "i32", 8: "i64", 16: "<4 x i32>"}
 
 
-def gep(body: Body, place: Place, scale: int, index: object, low: int, high: int) -> str:
+def gep(body: Body, place: SafePlace, scale: int, index: object, low: int, high: int) -> str:
     """Steps by `index * scale` bytes, which is known to lie between `low` and `high`."""
     flag = " inbounds" if not body.maybe("no_inbounds") and place.stays_inside(low, high) else ""
     element = _STEP_TYPES.get(scale) or (f"[{scale} x i8]" if scale % 4 else f"[{scale // 4} x i32]")
     return body.emit(f"getelementptr{flag} {element}, {place}, {index}")
 
 
-def moved(body: Body, place: Place, offset: int) -> Place:
+def moved(body: Body, place: SafePlace, offset: int) -> SafePlace:
     """The same bytes, seen from a pointer `offset` bytes further."""
     if offset == 0:
         return place
@@ -50,13 +50,13 @@ def moved(body: Body, place: Place, offset: int) -> Place:
     )
 
 
-def rebased(body: Body, place: Place) -> Place:
+def rebased(body: Body, place: SafePlace) -> SafePlace:
     """One plane of the place, with the pointer at its first byte and so inside its object."""
     plane = body.pick.one_of(place.planes)
     return moved(body, replace(place, start=place.start + plane, planes=(0,)), place.start + plane)
 
 
-def strided(body: Body, place: Place, index: Value, count: int, stride: int, room: int) -> Place:
+def strided(body: Body, place: SafePlace, index: Value, count: int, stride: int, room: int) -> SafePlace:
     """`room` bytes at `index * stride`, for an index below `count`."""
     reach = (count - 1) * stride
     scale = stride
@@ -97,7 +97,7 @@ def _permuted(body: Body, rows: Permutation) -> Value:
     return body.item
 
 
-def row_of(body: Body, region: Region, rows: Permutation) -> Place:
+def row_of(body: Body, region: SharingRegion, rows: Permutation) -> SafePlace:
     """This work-item's row. The pointer is reused, so that accesses far apart share a base."""
     if (region, rows) not in body.known:
         index = _permuted(body, rows)
@@ -107,13 +107,13 @@ def row_of(body: Body, region: Region, rows: Permutation) -> Place:
     return body.known[region, rows]
 
 
-def input_row(body: Body) -> Place:
+def input_row(body: Body) -> SafePlace:
     """A window on the input that starts at this work-item's row and overlaps those of others."""
     row = row_of(body, body.input, Permutation())
     return replace(row, room=row.above)
 
 
-def fitted(place: Place, offset: int, size: int, align: int) -> int:
+def fitted(place: SafePlace, offset: int, size: int, align: int) -> int:
     """An offset from the pointer, near `start + offset`, with room for `size` and aligned if it can be."""
     last = place.room - size
     offset %= last + 1
@@ -128,42 +128,42 @@ def natural_alignment(type: Type) -> int:
     return lowest_bit(type.size, 16)
 
 
-def laundered(body: Body, place: Place) -> Place:
+def laundered(body: Body, place: SafePlace) -> SafePlace:
     name = body.pick.one_of(("launder", "strip")) + f".invariant.group.p{place.space}"
     return replace(place, pointer=body.intrinsic(place.type, name, place))
 
 
-def _address(body: Body, place: Place, offset: int) -> Place:
+def _address(body: Body, place: SafePlace, offset: int) -> SafePlace:
     place = moved(body, place, offset)
     return laundered(body, place) if body.maybe("launder_access") else place
 
 
-def _claims(body: Body, place: Place, offset: int) -> tuple[str, int]:
+def _claims(body: Body, place: SafePlace, offset: int) -> tuple[str, int]:
     align = min(place.alignment_at(offset), 16)
     if body.maybe("under_aligned"):
         align = max(1, align >> body.pick.between(1, 3))
     return "volatile " if body.maybe("volatile") and place.space != CONSTANT else "", align
 
 
-def load_as(body: Body, place: Place, offset: int, type: object) -> str:
+def load_as(body: Body, place: SafePlace, offset: int, type: object) -> str:
     volatile, align = _claims(body, place, offset)
     return body.emit(f"load {volatile}{type}, {_address(body, place, offset)}, align {align}")
 
 
-def load(body: Body, place: Place, offset: int, type: Type) -> Value:
+def load(body: Body, place: SafePlace, offset: int, type: Type) -> Value:
     return Value(load_as(body, place, offset, type.text), type, place.uniform)
 
 
-def store(body: Body, place: Place, offset: int, value: object) -> None:
+def store(body: Body, place: SafePlace, offset: int, value: object) -> None:
     volatile, align = _claims(body, place, offset)
     body.do(f"store {volatile}{value}, {_address(body, place, offset)}, align {align}")
 
 
-def transfer(body: Body, name: str, target: Place, source: Place | Value, length: Value) -> None:
+def transfer(body: Body, name: str, target: SafePlace, source: SafePlace | Value, length: Value) -> None:
     """llvm.memcpy, llvm.memmove or llvm.memset on places whose pointers are at the first byte."""
     arguments: list[Typed] = []
     for part in (target, source):
-        if isinstance(part, Place):
+        if isinstance(part, SafePlace):
             name += f".p{part.space}"
             arguments.append(Operand(part.type, f"align {min(16, part.alignment_at(0))} {part.pointer}"))
         else:

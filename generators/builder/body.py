@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from generators.builder.memory import Phase, Place, Region
-from generators.builder.unit import Unit
+from generators.builder.memory import Phase, SafePlace, SharingRegion
+from generators.builder.unit import TranslationUnit
 from generators.builder.values import I32, Type, Typed, Value
 
 
@@ -19,11 +19,11 @@ class Context(NamedTuple):
 
 
 class Body:
-    input: Region
+    input: SharingRegion
     item: Value
     """The work-item's number within its group."""
 
-    def __init__(self, unit: Unit, context: Context) -> None:
+    def __init__(self, unit: TranslationUnit, context: Context) -> None:
         self.unit = unit
         self.draw = unit.draw
         self.pick = unit.pick
@@ -36,10 +36,10 @@ class Body:
         self.values: list[Value] = []
         self.owed: list[Value] = []
         """Values that have yet to reach the output."""
-        self.known: dict[object, Place] = {}
+        self.known: dict[object, SafePlace] = {}
         """Pointers computed earlier that are still in scope."""
         self.checksum = "0"
-        self.results: Place | None = None
+        self.results: SafePlace | None = None
         """What is left of this work-item's part of the output; a called function has none."""
         self._names = 0
 

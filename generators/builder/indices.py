@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from generators.builder.addressing import gep
 from generators.builder.body import Body
-from generators.builder.memory import Place
+from generators.builder.memory import SafePlace
 from generators.builder.operands import scalar
 from generators.builder.values import (
     I8,
@@ -161,12 +161,12 @@ def pick_index(body: Body, limit: int, scale: int, extension: str, most_steps: i
     return index
 
 
-def index_type(body: Body, place: Place) -> Type:
+def index_type(body: Body, place: SafePlace) -> Type:
     wide = body.maybe("wide_index")
     return integer(body.unit.pointer_bits(place.space)) if wide else I32
 
 
-def stepped(body: Body, place: Place, index: Index, scale: int, extension: str, type: Type) -> Place:
+def stepped(body: Body, place: SafePlace, index: Index, scale: int, extension: str, type: Type) -> SafePlace:
     """Adds the index to the pointer. What is left is the room that all its values have in common."""
     numbers = read_as(index.numbers, index.value.type.bits, extension)
     low, high = min(numbers) * scale, max(numbers) * scale
@@ -187,7 +187,7 @@ def stepped(body: Body, place: Place, index: Index, scale: int, extension: str, 
     )
 
 
-def indexed(body: Body, place: Place, need: int) -> Place:
+def indexed(body: Body, place: SafePlace, need: int) -> SafePlace:
     """Moves the pointer by a data-dependent amount, if `need` bytes of room can be kept."""
     scale = place.element.size
     if body.maybe("odd_scale"):

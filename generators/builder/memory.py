@@ -8,7 +8,7 @@ from msgspec import Struct
 from generators.builder.values import I32, Type, lowest_bit
 
 
-class Place(Struct, frozen=True):
+class SafePlace(Struct, frozen=True):
     """A pointer, and the initialised bytes around it that this work-item may touch right now.
 
     Those bytes are `room` bytes from `pointer + start + plane`, for each of `planes`.
@@ -51,15 +51,15 @@ class Place(Struct, frozen=True):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Region:
+class SharingRegion:
     """A variable, or a part of a buffer, that one workgroup has to itself or that nobody writes."""
 
-    whole: Place
+    whole: SafePlace
     stride: int = 0
     """Each plane is cut into one row of this many bytes per work-item; 0 if it has no rows."""
     changes_hands: bool = False
     """A barrier may give it a new rule. If not, it keeps the rule that it starts with."""
-    alias: "Region | None" = None
+    alias: "SharingRegion | None" = None
     """The same bytes, through another argument."""
 
 
@@ -98,7 +98,7 @@ class SharingRule:
 class Phase:
     """The rules that hold from one barrier to the next."""
 
-    rules: dict[Region, SharingRule]
+    rules: dict[SharingRegion, SharingRule]
 
-    def changed(self, rules: dict[Region, SharingRule]) -> "Phase":
+    def changed(self, rules: dict[SharingRegion, SharingRule]) -> "Phase":
         return Phase(self.rules | rules)

@@ -2,7 +2,7 @@
 
 from generators.builder.addressing import pick_permutation
 from generators.builder.body import Body
-from generators.builder.memory import Permutation, Phase, Region, Sharing, SharingRule
+from generators.builder.memory import Permutation, Phase, Sharing, SharingRegion, SharingRule
 
 _COMMUTATIVE = ("add", "xor", "or", "and", "umax", "umin", "max", "min", "sub")
 
@@ -11,7 +11,7 @@ def pick_combination(body: Body) -> SharingRule:
     return SharingRule(Sharing.COMBINE, operation=body.draw.one_of(_COMMUTATIVE))
 
 
-def pick_rule(body: Body, region: Region) -> SharingRule:
+def pick_rule(body: Body, region: SharingRegion) -> SharingRule:
     sharing = body.draw.choose("sharing")
     if sharing == "combined":
         return pick_combination(body)

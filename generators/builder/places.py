@@ -13,7 +13,7 @@ from generators.builder.addressing import (
 )
 from generators.builder.body import Body
 from generators.builder.indices import indexed
-from generators.builder.memory import Permutation, Place, Region, Sharing
+from generators.builder.memory import Permutation, SafePlace, Sharing, SharingRegion
 from generators.builder.operands import condition
 from generators.builder.values import Value, integer, lowest_bit
 from kernel.ir.types import CONSTANT, FLAT, GLOBAL, LDS, PRIVATE
@@ -21,7 +21,7 @@ from kernel.ir.types import CONSTANT, FLAT, GLOBAL, LDS, PRIVATE
 _SPACES = {"lds": LDS, "global": GLOBAL, "constant": CONSTANT, "private": PRIVATE}
 
 
-def open_regions(body: Body, write: bool) -> list[Region]:
+def open_regions(body: Body, write: bool) -> list[SharingRegion]:
     allowed = [Sharing.ROWS, Sharing.OWN]
     if body.context.leading:
         allowed.append(Sharing.LEADER)
@@ -30,12 +30,12 @@ def open_regions(body: Body, write: bool) -> list[Region]:
     return [region for region, rule in body.phase.rules.items() if rule.sharing in allowed]
 
 
-def pick_region(body: Body, regions: list[Region]) -> Region:
+def pick_region(body: Body, regions: list[SharingRegion]) -> SharingRegion:
     space = _SPACES[body.pick.choose("spaces")]
     return body.pick.one_of([region for region in regions if region.whole.space == space] or regions)
 
 
-def enter(body: Body, region: Region) -> Place:
+def enter(body: Body, region: SharingRegion) -> SafePlace:
     """The part of an open region that this work-item may touch."""
     rule = body.phase.rules[region]
     if region.alias and body.pick.below(2):
@@ -51,7 +51,7 @@ def enter(body: Body, region: Region) -> Place:
     return row_of(body, region, pick_permutation(body) if body.maybe("other_row") else Permutation())
 
 
-def plain_place(body: Body, region: Region, need: int) -> Place:
+def plain_place(body: Body, region: SharingRegion, need: int) -> SafePlace:
     place = enter(body, region)
     for decision in ("dynamic_index", "second_index"):
         if not body.maybe(decision):
@@ -60,13 +60,13 @@ def plain_place(body: Body, region: Region, need: int) -> Place:
     return place
 
 
-def pick_place(body: Body, write: bool = False, need: int = 4) -> Place:
+def pick_place(body: Body, write: bool = False, need: int = 4) -> SafePlace:
     """A writable place if that is asked for and there is one. It has `need` bytes if its region does."""
     region = pick_region(body, open_regions(body, write) or open_regions(body, False))
     return disguised(body, plain_place(body, region, need), need)
 
 
-def disguised(body: Body, place: Place, need: int) -> Place:
+def disguised(body: Body, place: SafePlace, need: int) -> SafePlace:
     """The same bytes, or others as good, behind a pointer that is harder to see through."""
     if body.maybe("flat"):
         place = to_flat(body, place)
@@ -90,7 +90,7 @@ def disguised(body: Body, place: Place, need: int) -> Place:
     return place
 
 
-def to_flat(body: Body, place: Place) -> Place:
+def to_flat(body: Body, place: SafePlace) -> SafePlace:
     if place.space == FLAT:
         return place
     # A pointer outside its object might happen to be its space's null, which a cast would change.
@@ -100,7 +100,7 @@ def to_flat(body: Body, place: Place) -> Place:
     return replace(place, pointer=body.emit(f"addrspacecast {place} to ptr"), space=FLAT)
 
 
-def partner(body: Body, place: Place, need: int) -> Place | None:
+def partner(body: Body, place: SafePlace, need: int) -> SafePlace | None:
     """Another place that a pointer of this type can reach, writable if this one is."""
     regions = [r for r in open_regions(body, place.writable) if place.space in (FLAT, r.whole.space)]
     if not regions:
@@ -109,7 +109,7 @@ def partner(body: Body, place: Place, need: int) -> Place | None:
     return to_flat(body, other) if place.space == FLAT else other
 
 
-def aligned_start(body: Body, place: Place) -> Place:
+def aligned_start(body: Body, place: SafePlace) -> SafePlace:
     """One plane, with the pointer at its start and that start aligned if there is room to skip."""
     skip = -(place.residue + place.start) % min(place.modulus, place.element.size)
     if skip < place.room:
@@ -117,7 +117,7 @@ def aligned_start(body: Body, place: Place) -> Place:
     return rebased(body, place)
 
 
-def either(pointer: str, first: Place, second: Place, uniform: bool) -> Place:
+def either(pointer: str, first: SafePlace, second: SafePlace, uniform: bool) -> SafePlace:
     """What holds for a pointer that is one of two rebased ones."""
     return replace(
         first,
@@ -131,12 +131,12 @@ def either(pointer: str, first: Place, second: Place, uniform: bool) -> Place:
     )
 
 
-def clear_low_bits(body: Body, place: Place, align: int) -> str:
+def clear_low_bits(body: Body, place: SafePlace, align: int) -> str:
     mask = Value(str(-align), integer(body.unit.pointer_bits(place.space)))
     return body.intrinsic(place.type, f"ptrmask.p{place.space}.{mask.type}", place, mask)
 
 
-def masked(body: Body, place: Place) -> Place:
+def masked(body: Body, place: SafePlace) -> SafePlace:
     """Steps a little past an aligned pointer, and gets back to it with llvm.ptrmask."""
     place = aligned_start(body, place)
     align = min(place.alignment_at(0), 64)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from math import prod
 from typing import TYPE_CHECKING
 
-from generators.builder.memory import Region, SharingRule
+from generators.builder.memory import SharingRegion, SharingRule
 from generators.builder.values import Type, type_named
 from generators.picks import OperandPick, Pick
 from kernel.ir.layout import layout_of
@@ -32,7 +32,7 @@ _LDS_GRANULE = 16
 _LDS_RESERVED = 128
 
 
-class Unit:
+class TranslationUnit:
     """One file in the making: its launch, what it has declared so far, and how much LDS is left."""
 
     def __init__(
@@ -47,7 +47,7 @@ class Unit:
         self.globals: list[str] = []
         self.functions: list[str] = []
         self.declarations: dict[str, str] = {}
-        self.accessors: dict[tuple[Region, SharingRule], str] = {}
+        self.accessors: dict[tuple[SharingRegion, SharingRule], str] = {}
         self.lds_symbols: list[str] = []
         self.dynamic_lds = 0
         self.attributes: dict[str, str] = {}

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from generators.builder.addressing import input_row, load, moved, store, transfer
 from generators.builder.body import Body
-from generators.builder.memory import Place, Region
+from generators.builder.memory import SafePlace, SharingRegion
 from generators.builder.operands import from_input, scalar
 from generators.builder.results import deliver
-from generators.builder.unit import Unit
+from generators.builder.unit import TranslationUnit
 from generators.builder.values import (
     I8,
     I16,
@@ -29,11 +29,11 @@ _PLANE_GAPS = (1020, 1024, 2040, 2048, 4096, 4092, 8192, 16128, 16384, 32768, 64
 _MOST_ROW_BYTES = 48
 
 
-def _element(unit: Unit) -> Type:
+def _element(unit: TranslationUnit) -> Type:
     return integer(int(unit.draw.choose("elements").removeprefix("element")))
 
 
-def pick_rows(unit: Unit, space: int, pointer: str, budget: int) -> Region:
+def pick_rows(unit: TranslationUnit, space: int, pointer: str, budget: int) -> SharingRegion:
     """A region of rows whose object starts at `pointer` and takes at most `budget` bytes."""
     draw, element = unit.draw, _element(unit)
     stride = element.size * draw.one_of((4, 1, 2, 8, 3, 6, 5))
@@ -46,11 +46,11 @@ def pick_rows(unit: Unit, space: int, pointer: str, budget: int) -> Region:
         gap = draw.one_of(gaps or [room])
     planes = tuple(gap * plane for plane in range(count) if plane == 0 or gap * plane + room <= budget)
     align = max(element.size, draw.one_of((4, 16, 1, 8, 64)))
-    whole = Place(pointer, space, room, align, planes[-1] + room, planes=planes, element=element)
-    return Region(whole, stride, changes_hands=True)
+    whole = SafePlace(pointer, space, room, align, planes[-1] + room, planes=planes, element=element)
+    return SharingRegion(whole, stride, changes_hands=True)
 
 
-def _define_lds(unit: Unit, region: Region, type: str) -> Region | None:
+def _define_lds(unit: TranslationUnit, region: SharingRegion, type: str) -> SharingRegion | None:
     whole, name = region.whole, region.whole.pointer
     # As a field behind a header that nobody uses, the variable is named only inside constant expressions.
     header = whole.modulus * unit.draw.maybe("inner_field")
@@ -59,20 +59,20 @@ def _define_lds(unit: Unit, region: Region, type: str) -> Region | None:
     if header:
         type = f"<{{ [{header} x i8], {type} }}>"
         field = f"getelementptr inbounds ({type}, {whole}, i32 0, i32 1)"
-        region = Region(replace(whole, pointer=field, below=header), region.stride, changes_hands=True)
+        region = SharingRegion(replace(whole, pointer=field, below=header), region.stride, changes_hands=True)
     linkage = unit.draw.one_of(("internal ", "internal unnamed_addr ", ""))
     unit.globals.append(f"{name} = {linkage}addrspace(3) global {type} undef, align {whole.modulus}")
     unit.lds_symbols.append(name)
     return region
 
 
-def lds_rows(unit: Unit) -> Region | None:
+def lds_rows(unit: TranslationUnit) -> SharingRegion | None:
     region = pick_rows(unit, LDS, unit.symbol("lds"), unit.lds_free - 128)
     whole = region.whole
     return _define_lds(unit, region, f"[{whole.above // whole.element.size} x {whole.element}]")
 
 
-def lds_small(unit: Unit) -> Region | None:
+def lds_small(unit: TranslationUnit) -> SharingRegion | None:
     """A variable of a few bytes, of the sort that makes packing a frame interesting."""
     element, count = _element(unit), unit.draw.one_of((1, 2, 3, 5, 4, 7))
     size, type = element.size * count, f"[{count} x {element}]"
@@ -84,11 +84,11 @@ def lds_small(unit: Unit) -> Region | None:
     elif form == 2:
         type = f"{{ {element}, [{count - 1} x {element}] }}"
     align = unit.draw.one_of((element.size, element.size, 1, 2, 4, 8, 16, 32, 128))
-    whole = Place(unit.symbol("var"), LDS, size, align, size, element=element)
-    return _define_lds(unit, Region(whole, changes_hands=True), type)
+    whole = SafePlace(unit.symbol("var"), LDS, size, align, size, element=element)
+    return _define_lds(unit, SharingRegion(whole, changes_hands=True), type)
 
 
-def lds_dynamic(unit: Unit) -> Region | None:
+def lds_dynamic(unit: TranslationUnit) -> SharingRegion | None:
     """At most one to a file, because all dynamic variables share an address."""
     region = pick_rows(unit, LDS, unit.symbol("dynamic"), min(unit.lds_free // 2, 8192))
     whole = region.whole
@@ -101,7 +101,7 @@ def lds_dynamic(unit: Unit) -> Region | None:
     return region
 
 
-def constant_table(unit: Unit) -> Region:
+def constant_table(unit: TranslationUnit) -> SharingRegion:
     element, count = _element(unit), unit.draw.one_of((16, 8, 32, 21))
     first = pick_number(unit.draw, 32) + 1
     numbers = (signed((first + n) ** 3 * 0x9E3779B97F4A7C15 >> 24, element.bits) for n in range(count))
@@ -110,10 +110,10 @@ def constant_table(unit: Unit) -> Region:
     unit.globals.append(
         f"{name} = internal addrspace(4) constant [{count} x {element}] [{contents}], align {align}"
     )
-    return Region(Place(name, CONSTANT, size, align, size, element=element))
+    return SharingRegion(SafePlace(name, CONSTANT, size, align, size, element=element))
 
 
-def private_array(body: Body) -> Region:
+def private_array(body: Body) -> SharingRegion:
     """Small ones land in registers or LDS. Large ones land in scratch, and only a window is used."""
     element = _element(body.unit)
     used = min(body.draw.one_of((4, 8, 2, 3, 16, 6)), _MOST_ROW_BYTES // element.size)
@@ -124,10 +124,12 @@ def private_array(body: Body) -> Region:
     align = max(element.size, body.draw.one_of((4, 16, 1)))
     name = body.alloca("array", f"[{count} x {element}]", align)
     room, size = used * element.size, count * element.size
-    return Region(Place(name, PRIVATE, room, align, size, start=start, element=element, uniform=False))
+    return SharingRegion(
+        SafePlace(name, PRIVATE, room, align, size, start=start, element=element, uniform=False)
+    )
 
 
-def _pieces(body: Body, place: Place) -> Iterator[tuple[int, Type]]:
+def _pieces(body: Body, place: SafePlace) -> Iterator[tuple[int, Type]]:
     """Covers every byte of the place once."""
     by_element = body.maybe("element_type") and place.room * len(place.planes) <= 4 * place.element.size
     for plane in place.planes:
@@ -139,7 +141,7 @@ def _pieces(body: Body, place: Place) -> Iterator[tuple[int, Type]]:
             done += size
 
 
-def fill(body: Body, place: Place) -> None:
+def fill(body: Body, place: SafePlace) -> None:
     if body.maybe("fill_by_memcpy"):
         for plane in place.planes:
             source = moved(body, input_row(body), 16 * body.pick.below(64))
@@ -154,6 +156,6 @@ def fill(body: Body, place: Place) -> None:
         store(body, place, offset, value)
 
 
-def read_out(body: Body, place: Place) -> None:
+def read_out(body: Body, place: SafePlace) -> None:
     for value in [load(body, place, offset, type) for offset, type in _pieces(body, place)]:
         deliver(body, value)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from generators.builder import indices
 from generators.builder.addressing import fitted, load, load_as, moved, natural_alignment, store, transfer
 from generators.builder.body import Body
-from generators.builder.memory import Place
+from generators.builder.memory import SafePlace
 from generators.builder.operands import operand, operand_or_constant, scalar
 from generators.builder.places import enter, open_regions, pick_place, pick_region, plain_place
 from generators.builder.values import (
@@ -29,7 +29,7 @@ _EDGES = (256, 1024, 2048, 4096, 8192, 16384, 32768, -2048, -4096)
 class Stream:
     """A run of accesses from one pointer."""
 
-    place: Place
+    place: SafePlace
     type: Type
     pattern: str
     position: int
@@ -66,7 +66,7 @@ class Stream:
         return fitted(place, position, type.size, align) + plane, type
 
 
-def open_stream(body: Body, place: Place, type: Type | None = None) -> Stream:
+def open_stream(body: Body, place: SafePlace, type: Type | None = None) -> Stream:
     if type is None or type.size > place.room:
         type = body.unit.choose_type(place.room)
         if body.maybe("element_type") and place.element.size <= place.room:
@@ -87,7 +87,7 @@ def write(body: Body, stream: Stream) -> None:
     store(body, stream.place, offset, operand_or_constant(body, type, consume=False))
 
 
-def _place_for_run(body: Body, write: bool) -> Place:
+def _place_for_run(body: Body, write: bool) -> SafePlace:
     return pick_place(body, write, body.pick.one_of((16, 4, 8, 32)))
 
 
@@ -267,7 +267,7 @@ def block_copy(body: Body) -> None:
     if body.maybe("variable_length"):
         length = body.binary("urem", scalar(body), most + 1)
 
-    def somewhere(place: Place) -> Place:
+    def somewhere(place: SafePlace) -> SafePlace:
         align = 1 if body.maybe("misaligned") else 4
         return moved(body, place, fitted(place, body.pick.below(16), most, align))
 

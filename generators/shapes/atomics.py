@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from generators.builder.addressing import fitted, moved
 from generators.builder.body import Body
 from generators.builder.indices import indexed
-from generators.builder.memory import Place, Sharing
+from generators.builder.memory import SafePlace, Sharing
 from generators.builder.operands import operand_or_constant
 from generators.builder.phases import pick_combination, synchronise
 from generators.builder.places import pick_place, pick_region, to_flat
@@ -25,7 +25,7 @@ def _ordering(body: Body, *orderings: str) -> str:
     return scope + (body.pick.one_of(orderings) if body.maybe("strong_ordering") else "monotonic")
 
 
-def _cell(body: Body, place: Place, type: Type) -> Place | None:
+def _cell(body: Body, place: SafePlace, type: Type) -> SafePlace | None:
     """A pointer to an aligned cell of the type, if the place has one."""
     if place.room < type.size:
         return None

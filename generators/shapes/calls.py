@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from generators.builder import variables
 from generators.builder.addressing import load
 from generators.builder.body import Body
-from generators.builder.memory import Phase, Place, Sharing, SharingRule
+from generators.builder.memory import Phase, SafePlace, Sharing, SharingRule
 from generators.builder.operands import condition, operand
 from generators.builder.places import aligned_start, enter, open_regions, pick_place
 from generators.builder.results import deliver_owed
@@ -57,7 +57,7 @@ def _arguments(body: Body) -> tuple[list[str], list[str]]:
     return parameters, [f"{type} {name}" for type, name in zip(types, passed, strict=True)]
 
 
-def _define(caller: Body, parameters: list[str], value: Value, place: Place | None) -> str:
+def _define(caller: Body, parameters: list[str], value: Value, place: SafePlace | None) -> str:
     body = _callee(caller)
     _offer_uniform_value(body)
     body.owe(Value("%value", value.type))

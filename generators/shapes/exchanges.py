@@ -6,7 +6,7 @@ from generators.builder import variables
 from generators.builder.addressing import pick_permutation, row_of, strided
 from generators.builder.body import Body
 from generators.builder.indices import indexed
-from generators.builder.memory import Permutation, Place, Region, Sharing, SharingRule
+from generators.builder.memory import Permutation, SafePlace, Sharing, SharingRegion, SharingRule
 from generators.builder.operands import condition
 from generators.builder.phases import pick_phase, synchronise
 from generators.builder.places import enter, pick_region
@@ -16,12 +16,12 @@ from generators.shapes.accesses import Stream, loads, open_stream, overwrite, re
 from generators.shapes.control import MAX_DEPTH, as_leader, counted_loop, fork, inner, statements, two_way
 
 
-def _pick_shared_rows(body: Body) -> Region | None:
+def _pick_shared_rows(body: Body) -> SharingRegion | None:
     regions = [region for region in body.phase.rules if region.stride and region.changes_hands]
     return pick_region(body, regions) if regions and body.context.together else None
 
 
-def _switch_to(body: Body, region: Region, sharing: Sharing) -> None:
+def _switch_to(body: Body, region: SharingRegion, sharing: Sharing) -> None:
     if body.phase.rules[region].sharing is not sharing:
         synchronise(body, pick_phase(body).changed({region: SharingRule(sharing)}))
 
@@ -72,7 +72,7 @@ def late_use(body: Body) -> None:
     return None
 
 
-def _half(row: Place, which: int) -> Place:
+def _half(row: SafePlace, which: int) -> SafePlace:
     if len(row.planes) > 1:
         return replace(row, planes=row.planes[which::2])
     room = row.room // row.element.size // 2 * row.element.size

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from generators.builder.addressing import moved
 from generators.builder.body import Body
-from generators.builder.memory import Place
+from generators.builder.memory import SafePlace
 from generators.builder.operands import condition
 from generators.builder.places import (
     aligned_start,
@@ -23,7 +23,7 @@ from generators.shapes.control import MAX_DEPTH, MOST_ROUNDS, counted_loop, fork
 from kernel.ir.types import FLAT
 
 
-def use(body: Body, place: Place) -> None:
+def use(body: Body, place: SafePlace) -> None:
     stream = open_stream(body, place)
 
     def access() -> None:
@@ -81,7 +81,7 @@ def walk(body: Body) -> None:
     return counted_loop(body, body.maybe("uniform_branch"), work)
 
 
-def _through_memory(body: Body, place: Place) -> Place:
+def _through_memory(body: Body, place: SafePlace) -> SafePlace:
     """Stores the pointer and loads it again, so that the compiler cannot tell where it came from."""
     type, slot = place.type, body.alloca("slot", place.type, 8)
     body.do(f"store volatile {place}, ptr addrspace(5) {slot}, align 8")

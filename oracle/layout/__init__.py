@@ -1,1 +1,1 @@
-"""The rules of an LDS frame, and three witnesses to it: the assembly, the run, and LLVM's own pass."""
+"""The rules of an LDS frame, and three sources of facts: the assembly, the run, and LLVM's own pass."""

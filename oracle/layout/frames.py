@@ -8,7 +8,7 @@ from msgspec import Struct
 DYNAMIC = "dynamic"
 
 
-class Slot(Struct, frozen=True):
+class LdsSlot(Struct, frozen=True):
     variable: str
     address: int
     size: int
@@ -29,15 +29,15 @@ class Slot(Struct, frozen=True):
         return f"{self.variable} ({place})"
 
 
-class Frame(Struct, frozen=True):
+class LdsFrame(Struct, frozen=True):
     kernel: str
     size: int
     """As the assembly declares it. Dynamic LDS comes on top."""
-    slots: tuple[Slot, ...]
+    slots: tuple[LdsSlot, ...]
     wasted: int = 0
     """Bytes beyond a sorted layout of the variables that the kernel can reach."""
 
-    def with_padding(self) -> Iterator[tuple[Slot, int]]:
+    def with_padding(self) -> Iterator[tuple[LdsSlot, int]]:
         """Each slot by address, with the bytes up to the next one or to the frame's end."""
         slots = sorted(self.slots, key=attrgetter("address"))
         for slot, following in zip(slots, [*(each.address for each in slots[1:]), self.size], strict=False):

@@ -15,7 +15,7 @@ from kernel.ir.lds import MODULE_STRUCT, USED_LISTS, LdsUse, LdsVariable, global
 from kernel.ir.model import Function, Module
 from kernel.ir.types import I8, ArrayType, StructType, Type
 from kernel.ir.values import Aggregate, Keyword
-from oracle.layout.frames import Slot
+from oracle.layout.frames import LdsSlot
 
 _OFFSET_TABLE = "@llvm.amdgcn.lds.offset.table"
 _LARGEST_SMALL_VARIABLE = 16
@@ -32,7 +32,7 @@ class Placed:
     size: int
     recorded: tuple[int, ...] | None
     """Its `!absolute_symbol`. LLVM 15 and 16 record none; `address` then follows from the order."""
-    slots: tuple[Slot, ...]
+    slots: tuple[LdsSlot, ...]
 
 
 @dataclass(slots=True)
@@ -117,7 +117,7 @@ class Lowering:
         address = recorded[0] if recorded else align_up(first_free, struct.align)
         part = "module struct" if name == MODULE_STRUCT else "kernel struct" if "llvm.amdgcn." in name else ""
         slots = tuple(
-            Slot(variable.name, offset, variable.size, variable.align, part)
+            LdsSlot(variable.name, offset, variable.size, variable.align, part)
             for variable, offset in self._fields(self._module.variables[name].type, address)
         )
         return Placed(name, address, struct.align, struct.size, recorded, slots)

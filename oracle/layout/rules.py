@@ -13,11 +13,11 @@ from msgspec.structs import replace
 from kernel.ir.layout import align_up
 from kernel.ir.lds import MODULE_STRUCT, LdsVariable, kernel_struct
 from oracle.layout.declared import DeclaredSize
-from oracle.layout.frames import DYNAMIC, Slot
+from oracle.layout.frames import DYNAMIC, LdsSlot
 from oracle.layout.lowered import LoweredKernel, Placed
 
 
-class Breach(NamedTuple):
+class LayoutViolation(NamedTuple):
     rule: str
     detail: str
 
@@ -34,15 +34,18 @@ class KernelFacts:
     went_wrong: bool = False
 
 
-def slots_of(facts: KernelFacts) -> list[Slot]:
+def slots_of(facts: KernelFacts) -> list[LdsSlot]:
     """The frame as well as it is known. What ran counts for more than what the pass said."""
     slots = {}
     for variable in facts.reachable:
         if variable.dynamic:
-            slots[variable.name] = Slot(variable.name, facts.declared.size, 0, variable.align, DYNAMIC)
+            slots[variable.name] = LdsSlot(variable.name, facts.declared.size, 0, variable.align, DYNAMIC)
     structs, guessed = facts.lowered.structs if facts.lowered else [], _guessed(facts)
     certain = [
-        slot for each in structs for slot in _settled(each, facts.observed) if slot.variable not in guessed
+        slot
+        for each in structs
+        for slot in _slots_as_run(each, facts.observed)
+        if slot.variable not in guessed
     ]
     slots |= {slot.variable: slot for slot in certain}
     for struct in structs:
@@ -52,16 +55,16 @@ def slots_of(facts: KernelFacts) -> list[Slot]:
         slots |= {slot.variable: replace(slot, address=slot.address + shift) for slot in guesses}
     for variable in facts.written:
         if variable.name in facts.observed:
-            known = slots.get(variable.name) or Slot(variable.name, 0, variable.size, variable.align)
+            known = slots.get(variable.name) or LdsSlot(variable.name, 0, variable.size, variable.align)
             slots[variable.name] = replace(known, address=facts.observed[variable.name])
     return list(slots.values())
 
 
-def _overlap(one: Slot, other: Slot) -> bool:
+def _overlap(one: LdsSlot, other: LdsSlot) -> bool:
     return one.address < other.end and other.address < one.end
 
 
-def _settled(struct: Placed, observed: Mapping[str, int]) -> Sequence[Slot]:
+def _slots_as_run(struct: Placed, observed: Mapping[str, int]) -> Sequence[LdsSlot]:
     """LLVM 15 places what has no recorded address in the order of first use, so the run decides."""
     shifts = [observed[slot.variable] - slot.address for slot in struct.slots if slot.variable in observed]
     if struct.recorded or not shifts:
@@ -69,7 +72,7 @@ def _settled(struct: Placed, observed: Mapping[str, int]) -> Sequence[Slot]:
     return [replace(slot, address=slot.address + shifts[0]) for slot in struct.slots]
 
 
-def breaches(facts: KernelFacts) -> Iterator[Breach]:
+def violations(facts: KernelFacts) -> Iterator[LayoutViolation]:
     """Causes come before their effects."""
     if facts.lowered:
         yield from _records(facts.lowered)
@@ -80,47 +83,57 @@ def breaches(facts: KernelFacts) -> Iterator[Breach]:
         yield from _agreement(facts, facts.lowered)
 
 
-def _records(lowered: LoweredKernel) -> Iterator[Breach]:
+def _records(lowered: LoweredKernel) -> Iterator[LayoutViolation]:
     for struct in lowered.structs:
         if struct.recorded and struct.recorded != (struct.address, struct.address + 1):
-            yield Breach(
+            yield LayoutViolation(
                 "absolute-symbol",
                 f"!absolute_symbol of {struct.name} is {list(struct.recorded)}, "
                 f"not the one address [{struct.address}, {struct.address + 1})",
             )
         if struct.name == MODULE_STRUCT and struct.address:
-            yield Breach("module-struct-address", f"{struct.name} is at byte {struct.address}, not at 0")
+            yield LayoutViolation(
+                "module-struct-address", f"{struct.name} is at byte {struct.address}, not at 0"
+            )
     for variable in sorted(lowered.still_listed):
-        yield Breach(
+        yield LayoutViolation(
             "stale-reference", f"{variable} became a field, but a used list still names the original"
         )
     for name, user in lowered.foreign.items():
-        yield Breach("stale-reference", f"{user} refers to {name}, which is not in the kernel's frame")
+        yield LayoutViolation(
+            "stale-reference", f"{user} refers to {name}, which is not in the kernel's frame"
+        )
 
 
-def _membership(facts: KernelFacts, lowered: LoweredKernel) -> Iterator[Breach]:
+def _membership(facts: KernelFacts, lowered: LoweredKernel) -> Iterator[LayoutViolation]:
     homes = {slot.variable: struct.name for struct in lowered.structs for slot in struct.slots}
     for variable in facts.written:
         if not variable.dynamic and variable.name not in homes and variable.name not in lowered.loose:
-            yield Breach("no-space", f"the kernel writes {variable.name}, which has no place in its frame")
+            yield LayoutViolation(
+                "no-space", f"the kernel writes {variable.name}, which has no place in its frame"
+            )
         # The function may be one that never runs, so only a run that went wrong convicts it.
         elif variable.name in lowered.stranded and facts.went_wrong:
-            yield Breach("no-space", f"a function uses {variable.name}, which has no address there")
+            yield LayoutViolation("no-space", f"a function uses {variable.name}, which has no address there")
     reachable = {variable.name for variable in facts.reachable}
     for name, home in homes.items():
         # Every kernel shares the module struct as a whole, whichever fields it reaches.
         if home == kernel_struct(facts.kernel) and name not in reachable:
-            yield Breach("unreachable-variable", f"the kernel's struct holds {name}, which it cannot reach")
+            yield LayoutViolation(
+                "unreachable-variable", f"the kernel's struct holds {name}, which it cannot reach"
+            )
 
 
-def _size(facts: KernelFacts) -> Iterator[Breach]:
+def _size(facts: KernelFacts) -> Iterator[LayoutViolation]:
     declared = facts.declared
     needed = sum(variable.size for variable in facts.written)
     if declared.size < needed:
         names = ", ".join(variable.name for variable in facts.written if variable.size)
-        yield Breach("too-small", f"the LDS size is {declared.size} bytes, but {names} need {needed}")
+        yield LayoutViolation(
+            "too-small", f"the LDS size is {declared.size} bytes, but {names} need {needed}"
+        )
     if declared.in_metadata not in (None, declared.size):
-        yield Breach(
+        yield LayoutViolation(
             "sizes-differ",
             f"the LDS size is {declared.size} in the descriptor and {declared.in_metadata} in the metadata",
         )
@@ -133,7 +146,7 @@ def _guessed(facts: KernelFacts) -> set[str]:
     return {name for names in members if names.isdisjoint(facts.observed) for name in names}
 
 
-def _placement(facts: KernelFacts) -> Iterator[Breach]:
+def _placement(facts: KernelFacts) -> Iterator[LayoutViolation]:
     written = {variable.name for variable in facts.written}
     slots = [slot for slot in slots_of(facts) if slot.part != DYNAMIC or slot.variable in written]
     # The reference does not say through which of the dynamic variables it wrote.
@@ -142,28 +155,32 @@ def _placement(facts: KernelFacts) -> Iterator[Breach]:
     for slot in slots:
         align = dynamic_align if slot.part == DYNAMIC else slot.align
         if slot.address % align:
-            yield Breach("misaligned", f"{slot} must be aligned to {align}")
+            yield LayoutViolation("misaligned", f"{slot} must be aligned to {align}")
         if slot.variable in written - guessed and slot.end > facts.declared.size:
-            yield Breach("too-small", f"the LDS size is {facts.declared.size} bytes, which leaves out {slot}")
+            yield LayoutViolation(
+                "too-small", f"the LDS size is {facts.declared.size} bytes, which leaves out {slot}"
+            )
     static = [slot for slot in slots if slot.size and slot.variable not in guessed]
     for one, other in combinations(static, 2):
         if _overlap(one, other):
-            yield Breach("overlap", f"{one} overlaps {other}")
+            yield LayoutViolation("overlap", f"{one} overlaps {other}")
     for dynamic in (slot for slot in slots if slot.part == DYNAMIC):
         for slot in static:
             if slot.variable in written and dynamic.address < slot.end:
-                yield Breach("overlap", f"dynamic LDS {dynamic} does not lie behind {slot}")
+                yield LayoutViolation("overlap", f"dynamic LDS {dynamic} does not lie behind {slot}")
 
 
-def _agreement(facts: KernelFacts, lowered: LoweredKernel) -> Iterator[Breach]:
+def _agreement(facts: KernelFacts, lowered: LoweredKernel) -> Iterator[LayoutViolation]:
     said = {
-        slot.variable: slot.address for each in lowered.structs for slot in _settled(each, facts.observed)
+        slot.variable: slot.address
+        for each in lowered.structs
+        for slot in _slots_as_run(each, facts.observed)
     }
     if lowered.dynamic_address is not None:
         said |= {variable.name: lowered.dynamic_address for variable in facts.written if variable.dynamic}
     for name, address in facts.observed.items():
         if said.get(name, address) != address:
-            yield Breach(
+            yield LayoutViolation(
                 "address-differs",
                 f"the pass put {name} at byte {said[name]}, but the code uses byte {address}",
             )

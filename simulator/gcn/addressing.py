@@ -23,10 +23,10 @@ from simulator.gcn.spaces import (
     guarded,
     refused,
 )
-from simulator.gcn.waves import Lanes
+from simulator.gcn.waves import LaneIds
 from simulator.memory import Indices
 
-Locate = Callable[[Convoy, Lanes], list[Piece]]
+Locate = Callable[[Convoy, LaneIds], list[Piece]]
 """For the active lanes, of which there is at least one."""
 
 _LOW_WORD = 0xFFFF_FFFF
@@ -50,7 +50,7 @@ def locate_lds(token: str, offset: int, size: int, atomic: bool, dialect: Dialec
     limited = dialect.has(Feature.LDS_REQUIRES_M0_INIT)
     alignment = 1 << (size - 1).bit_length() if atomic or not dialect.has(Feature.UNALIGNED_DS_ACCESS) else 1
 
-    def locate(convoy: Convoy, who: Lanes) -> list[Piece]:
+    def locate(convoy: Convoy, who: LaneIds) -> list[Piece]:
         base = convoy.of_active(read(convoy))
         addresses = (base + offset if offset else base).astype(np.int64)
         plain: Route = convoy.env.spaces.in_lds
@@ -73,7 +73,7 @@ def locate_global(tokens: list[str], statement: Statement, size: int, atomic: bo
     read_base = reader(vector if scalar == "off" else scalar, "i64")
     read_index = None if scalar == "off" else reader(vector, "u32")
 
-    def locate(convoy: Convoy, who: Lanes) -> list[Piece]:
+    def locate(convoy: Convoy, who: LaneIds) -> list[Piece]:
         base = read_base(convoy) + offset if offset else read_base(convoy)
         addresses = convoy.of_active(read_index(convoy).astype(np.int64) + base if read_index else base)
         route: Route = convoy.env.spaces.in_global
@@ -103,7 +103,7 @@ def locate_flat(token: str, statement: Statement, size: int, atomic: bool, diale
     read, offset = reader(token, "i64"), statement.number("offset")
     is_pointer = dialect.has(Feature.FLAT_SCRATCH_IS_POINTER)
 
-    def in_aperture(convoy: Convoy, aperture: int, who: Lanes, addresses: Indices) -> list[Piece]:
+    def in_aperture(convoy: Convoy, aperture: int, who: LaneIds, addresses: Indices) -> list[Piece]:
         spaces = convoy.env.spaces
         route: Route = spaces.in_global
         if aperture == PRIVATE_APERTURE and atomic and size == 8:
@@ -114,14 +114,14 @@ def locate_flat(token: str, statement: Statement, size: int, atomic: bool, diale
         least = _scratch_alignment(size, dialect) if aperture == PRIVATE_APERTURE else 1
         return _aligned(route, addresses, size if atomic else least)(who, addresses, size)
 
-    def by_aperture(convoy: Convoy, who: Lanes, addresses: Indices, _size: int) -> list[Piece]:
+    def by_aperture(convoy: Convoy, who: LaneIds, addresses: Indices, _size: int) -> list[Piece]:
         apertures, pieces = _apertures(addresses), []
         for aperture in np.unique(apertures).tolist():
             lanes = apertures == aperture
             pieces += in_aperture(convoy, aperture, who.take(lanes), addresses[lanes])
         return pieces
 
-    def locate(convoy: Convoy, who: Lanes) -> list[Piece]:
+    def locate(convoy: Convoy, who: LaneIds) -> list[Piece]:
         bases = convoy.of_active(read(convoy))
         addresses = bases + offset
         if int(np.maximum.reduce(bases | addresses)) < SHARED_APERTURE << 31:
@@ -145,7 +145,7 @@ def locate_scratch(tokens: list[str], statement: Statement, size: int, dialect: 
     read_vector, read_scalar = map(_optional, tokens)
     offset, signed = statement.number("offset"), dialect.has(Feature.SIGNED_SCRATCH_OFFSETS)
 
-    def locate(convoy: Convoy, who: Lanes) -> list[Piece]:
+    def locate(convoy: Convoy, who: LaneIds) -> list[Piece]:
         vector, scalar = read_vector(convoy), read_scalar(convoy)
         addresses = convoy.of_active(vector.astype(np.int64) + scalar + offset & _LOW_WORD)
         route = _in_scratch(convoy, is_pointer=True)
@@ -169,7 +169,7 @@ def locate_buffer(tokens: list[str], statement: Statement, size: int, dialect: D
     base_bits = SCRATCH_BASE + (SCRATCH_DESCRIPTOR[1] >> 16 << 48) - (1 << 64)
     alignment = _scratch_alignment(size, dialect)
 
-    def locate(convoy: Convoy, who: Lanes) -> list[Piece]:
+    def locate(convoy: Convoy, who: LaneIds) -> list[Piece]:
         # The descriptor's base and the scalar offset count bytes of the whole wave, not of one lane.
         wave_bytes: Array = convoy.pair(resource.first).view(np.int64) + read_scalar(convoy)
         wave_bytes = wave_bytes - (base_bits + (convoy.rows[:, None] + 1) * SCRATCH_PER_WAVE)
@@ -197,7 +197,7 @@ def locate_scalar(tokens: list[str], statement: Statement, size: int, dialect: D
     read_offset = None if offset_token == "null" else reader(offset_token, "u32")
     dropped, aligns_sum = min(size, 4) - 1, dialect.has(Feature.SMEM_ALIGNS_SUM)
 
-    def locate(convoy: Convoy, who: Lanes) -> list[Piece]:
+    def locate(convoy: Convoy, who: LaneIds) -> list[Piece]:
         base = read_base(convoy)[:, 0]
         base = base if len(base) == len(who.rows) else base.repeat(len(who.rows))
         offset: Array | int = (

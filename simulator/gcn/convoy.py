@@ -12,7 +12,7 @@ from simulator.gcn.registers import EXEC, members, name_of
 from simulator.gcn.spaces import Spaces
 from simulator.gcn.traffic import Traffic
 from simulator.gcn.waits import InFlight, Queue, Waits
-from simulator.gcn.waves import Lanes, Waves
+from simulator.gcn.waves import LaneIds, Waves
 from simulator.memory import Indices, Mask
 from simulator.rules import REGISTER_BEFORE_LOAD, halt
 
@@ -69,7 +69,7 @@ class Convoy:
         """Between gfx12's two halves of a barrier: what was in flight at the first, and all issued since."""
         self._adopt(np.arange(env.waves.rows), env.waves.lanes)
 
-    def _adopt(self, rows: Indices, everyone: Lanes) -> None:
+    def _adopt(self, rows: Indices, everyone: LaneIds) -> None:
         self.rows = rows
         self.shape = (len(rows), self.env.waves.size)
         self.everyone = everyone
@@ -129,9 +129,9 @@ class Convoy:
         active = self.lane_mask(self.mask_word(EXEC))
         self.active = None if np.count_nonzero(active) == active.size else self.spread(active)
         """None while every lane is on."""
-        self._selection: tuple[Indices | None, Lanes] | None = None
+        self._selection: tuple[Indices | None, LaneIds] | None = None
 
-    def selection(self) -> tuple[Indices | None, Lanes]:
+    def selection(self) -> tuple[Indices | None, LaneIds]:
         """The active lanes: their places in a flattened register (None for all), and who they are."""
         if self._selection is None:
             places = None if self.active is None else self.active.reshape(-1).nonzero()[0]

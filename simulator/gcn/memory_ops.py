@@ -15,18 +15,18 @@ from simulator.gcn.instruction import Behaviour, Builder
 from simulator.gcn.opcodes.memory import BUFFER, DS, FLAT, GLOBAL, SCALAR, SCRATCH
 from simulator.gcn.registers import Register, halves, named_by, register_named
 from simulator.gcn.table import Table
-from simulator.gcn.transfers import Shape
+from simulator.gcn.transfers import DataFormat
 from simulator.gcn.waits import Queue
 from simulator.rules import halt
 
-_SHAPES = {
-    "ubyte u8 byte b8": Shape(1),
-    "sbyte i8": Shape(1, signed=True),
-    "ushort u16 short b16": Shape(2),
-    "sshort i16": Shape(2, signed=True),
-    "dword b32": Shape(4),
-} | {f"dwordx{dwords} b{32 * dwords}": Shape(4 * dwords) for dwords in (2, 3, 4, 8, 16)}
-_SHAPE_NAMED = {name: shape for names, shape in _SHAPES.items() for name in names.split()}
+_FORMATS = {
+    "ubyte u8 byte b8": DataFormat(1),
+    "sbyte i8": DataFormat(1, signed=True),
+    "ushort u16 short b16": DataFormat(2),
+    "sshort i16": DataFormat(2, signed=True),
+    "dword b32": DataFormat(4),
+} | {f"dwordx{dwords} b{32 * dwords}": DataFormat(4 * dwords) for dwords in (2, 3, 4, 8, 16)}
+_FORMAT_NAMED = {name: fmt for names, fmt in _FORMATS.items() for name in names.split()}
 
 _TRANSFER = re.compile(r"[a-z]+_(load|read|store|write)_(d16_(?:hi_)?)?([a-z\d]+)(_d16(?:_hi)?)?")
 _DS_PAIR = re.compile(r"ds_(read|write|load|store)(?:2|_2addr)(st64|_stride64)?_b(32|64)")
@@ -99,33 +99,33 @@ def _loading(effect: Effect, space: str, reads: int, writes: int, dialect: Diale
 
 
 @cache
-def _plain_transfer(name: str, dialect: Dialect) -> tuple[bool, Shape] | None:
+def _plain_transfer(name: str, dialect: Dialect) -> tuple[bool, DataFormat] | None:
     """Whether it loads, and what."""
     parts = _TRANSFER.fullmatch(name)
-    if parts is None or parts[3] not in _SHAPE_NAMED:
+    if parts is None or parts[3] not in _FORMAT_NAMED:
         return None
     direction, early_half, width, late_half = parts.groups()
-    shape = _SHAPE_NAMED[width]
+    fmt = _FORMAT_NAMED[width]
     if d16 := early_half or late_half:
-        shape = shape._replace(half="h" if "hi" in d16 else "l", keeps_other_half=not dialect.sram_ecc)
-    return direction in ("load", "read"), shape
+        fmt = fmt._replace(half="h" if "hi" in d16 else "l", keeps_other_half=not dialect.sram_ecc)
+    return direction in ("load", "read"), fmt
 
 
-def _transfer(statement: Statement, dialect: Dialect, space: str, loads: bool, shape: Shape) -> Behaviour:
+def _transfer(statement: Statement, dialect: Dialect, space: str, loads: bool, fmt: DataFormat) -> Behaviour:
     if len(statement.operands) < 2:
         raise Unsupported(f"{statement.name} without an address")
     tokens = statement.operands.copy()
-    data = _data(tokens.pop(0 if loads or space == "buffer" else 1), shape.size)
-    locate = _locator(space, tokens, statement, shape.size, False, dialect)
+    data = _data(tokens.pop(0 if loads or space == "buffer" else 1), fmt.size)
+    locate = _locator(space, tokens, statement, fmt.size, False, dialect)
     issue, reads = _issuer(space, loads, dialect), named_by(tokens)
     if not loads:
-        reads |= halves(Register(data.first, 1, shape.half or "l") if shape.size < 4 else data)
-        return Behaviour(transfers.vector_store([(locate, data.first)], shape, issue), reads)
-    writes = halves(Register(data.first, 1, shape.half) if shape.half and shape.keeps_other_half else data)
+        reads |= halves(Register(data.first, 1, fmt.half or "l") if fmt.size < 4 else data)
+        return Behaviour(transfers.vector_store([(locate, data.first)], fmt, issue), reads)
+    writes = halves(Register(data.first, 1, fmt.half) if fmt.half and fmt.keeps_other_half else data)
     if space == "s":
-        effect = transfers.scalar_load(locate, data.first, shape, writes)
+        effect = transfers.scalar_load(locate, data.first, fmt, writes)
     else:
-        effect = transfers.vector_load([(locate, data.first)], shape, writes, issue)
+        effect = transfers.vector_load([(locate, data.first)], fmt, writes, issue)
     return _loading(effect, space, reads, writes, dialect)
 
 
@@ -144,14 +144,14 @@ def _ds_pair(statement: Statement, dialect: Dialect, parts: re.Match[str]) -> Be
         data = _data(tokens[0], 2 * size)
         shares = list(zip(locators, (data.first, data.first + size // 4), strict=True))
         return Behaviour(
-            transfers.vector_load(shares, Shape(size), halves(data), issue),
+            transfers.vector_load(shares, DataFormat(size), halves(data), issue),
             named_by(tokens[1:]),
             halves(data),
         )
     if offsets[0] == offsets[1] and tokens[1] != tokens[2]:
         return Behaviour(_equal_offsets)
     shares = [(locate, _data(token, size).first) for locate, token in zip(locators, tokens[1:], strict=True)]
-    return Behaviour(transfers.vector_store(shares, Shape(size), issue), named_by(tokens))
+    return Behaviour(transfers.vector_store(shares, DataFormat(size), issue), named_by(tokens))
 
 
 def _atomic_name(statement: Statement, operation: str, letter: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from simulator import rules
-from simulator.gcn.waves import Lanes, Waves
+from simulator.gcn.waves import LaneIds, Waves
 from simulator.memory import Indices, Mask, Memory
 from simulator.rules import Rule
 
@@ -29,7 +29,7 @@ _NEAR_MISS = 1 << 27
 class Piece(Struct, gc=False):
     """Some lanes' share of an access: `size` bytes from its byte `start`."""
 
-    who: Lanes
+    who: LaneIds
     start: int
     size: int
     memory: Memory | None
@@ -39,7 +39,7 @@ class Piece(Struct, gc=False):
     """Without a memory: how the access breaks `rule`."""
 
 
-Route = Callable[[Lanes, Indices, int], list[Piece]]
+Route = Callable[[LaneIds, Indices, int], list[Piece]]
 
 
 class Region(NamedTuple):
@@ -48,7 +48,7 @@ class Region(NamedTuple):
     """Shared if it is writable. It has one instance, or one for each input."""
 
 
-def refused(who: Lanes, size: int, rule: Rule, message: str, start: int = 0) -> Piece:
+def refused(who: LaneIds, size: int, rule: Rule, message: str, start: int = 0) -> Piece:
     return Piece(who, start, size, None, who.slots, rule, message)
 
 
@@ -61,7 +61,7 @@ def guarded(route: Route, breaks: Mask, rule: Rule, message: Callable[[int], str
     if not np.count_nonzero(breaks):
         return route
 
-    def narrowed(who: Lanes, addresses: Indices, size: int) -> list[Piece]:
+    def narrowed(who: LaneIds, addresses: Indices, size: int) -> list[Piece]:
         breakers = who.take(breaks)
         broken = route(breakers, addresses[breaks], size)
         # A wild address breaks finer rules by chance, and would pass for a bug in how addresses are formed.
@@ -93,7 +93,7 @@ class Spaces:
             known = self._starts[memory] = instances, instances * memory.size
         return offsets + known[1]
 
-    def in_global(self, who: Lanes, addresses: Indices, size: int) -> list[Piece]:
+    def in_global(self, who: LaneIds, addresses: Indices, size: int) -> list[Piece]:
         base, memory = self.regions[bisect_right(self._borders, addresses.item(0))]
         offsets = addresses - base
         if _fit(offsets, size, memory.size):
@@ -120,7 +120,7 @@ class Spaces:
             pieces += _clipped(some, offsets, size, memory, instances, memory.size, rules.OUTSIDE_BUFFER)
         return pieces
 
-    def in_lds(self, who: Lanes, addresses: Indices, size: int) -> list[Piece]:
+    def in_lds(self, who: LaneIds, addresses: Indices, size: int) -> list[Piece]:
         lds = self.lds
         if _fit(addresses, size, lds.size):
             return [Piece(who, 0, size, lds, self._placed(lds, who.groups, addresses))]
@@ -128,7 +128,7 @@ class Spaces:
         rule = rules.HIGH_LDS_BITS if fits_if_truncated else rules.OUTSIDE_LDS
         return _clipped(who, addresses, size, lds, who.groups, lds.size, rule)
 
-    def in_private(self, who: Lanes, addresses: Indices, size: int) -> list[Piece]:
+    def in_private(self, who: LaneIds, addresses: Indices, size: int) -> list[Piece]:
         if not _fit(addresses, size, self._private.size):
             # Stacks are often declared far larger than they are used, so bytes come on demand.
             needed = int(addresses.max(initial=0, where=addresses < self.private_size)) + size
@@ -149,7 +149,7 @@ def _fit(offsets: Indices, size: int, limit: int) -> bool:
 
 
 def _clipped(
-    who: Lanes, offsets: Indices, size: int, memory: Memory, instances: Indices, limit: int, rule: Rule
+    who: LaneIds, offsets: Indices, size: int, memory: Memory, instances: Indices, limit: int, rule: Rule
 ) -> list[Piece]:
     """Splits an access that leaves its object, by lane and then by byte."""
     whole = (offsets >= 0) & (offsets <= limit - size)

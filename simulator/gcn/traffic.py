@@ -9,7 +9,7 @@ from kernel.errors import Unsupported
 from simulator import rules
 from simulator.gcn.spaces import Piece
 from simulator.gcn.waits import Touch
-from simulator.gcn.waves import Lanes
+from simulator.gcn.waves import LaneIds
 from simulator.memory import MAX_LOGGED_LANES, Access, Bytes, Cells, Mask, Memory
 from simulator.rules import Rule, Violation, halt
 from simulator.runs import Scramble, Suspect
@@ -48,7 +48,7 @@ class Traffic:
         violation = Violation(rule, message, (access.line, *other_lines))
         self.suspects.append(Suspect(violation, self._identities[access.serial], affected))
 
-    def load(self, pieces: list[Piece], who: Lanes, size: int, line: int) -> Bytes:
+    def load(self, pieces: list[Piece], who: LaneIds, size: int, line: int) -> Bytes:
         self.touches = []
         if len(pieces) == 1 and pieces[0].size == size:
             return self._load(pieces[0], line)
@@ -73,7 +73,7 @@ class Traffic:
                 self.suspect(access, unwritten, rules.UNWRITTEN, message)
         return self._scrambler.apply(self._identities[-1], data) if self._scrambler else data
 
-    def store(self, pieces: list[Piece], who: Lanes, data: Bytes, line: int) -> None:
+    def store(self, pieces: list[Piece], who: LaneIds, data: Bytes, line: int) -> None:
         self.touches = []
         if len(pieces) == 1:
             self._writable(pieces[0], line).store(self._begin(pieces[0], line), data)
@@ -82,7 +82,7 @@ class Traffic:
         for piece, memory in zip(pieces, memories, strict=True):
             memory.store(self._begin(piece, line), data[np.searchsorted(who.slots, piece.who.slots)])
 
-    def exchange(self, pieces: list[Piece], who: Lanes, size: int, update: Update, line: int) -> Bytes:
+    def exchange(self, pieces: list[Piece], who: LaneIds, size: int, update: Update, line: int) -> Bytes:
         """Runs an atomic lane by lane, and returns the old values."""
         self.touches = []
         memories = [self._writable(piece, line) for piece in pieces]

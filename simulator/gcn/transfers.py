@@ -18,7 +18,7 @@ from simulator.memory import Bytes
 Issue = Callable[[Convoy, Sequence[Piece], InFlight], None]
 
 
-class Shape(NamedTuple):
+class DataFormat(NamedTuple):
     """How the bytes in memory lie in registers."""
 
     size: int
@@ -47,18 +47,18 @@ def issue_flat(vector_queue: Queue, counts_on_both: bool) -> Issue:
     return issue
 
 
-def _words(data: Bytes, shape: Shape) -> Array:
-    if shape.size >= 4:
+def _words(data: Bytes, fmt: DataFormat) -> Array:
+    if fmt.size >= 4:
         return data.view(U32)
-    return data.view(f"{'i' if shape.signed else 'u'}{shape.size}").astype(U32)
+    return data.view(f"{'i' if fmt.signed else 'u'}{fmt.size}").astype(U32)
 
 
-def _deliver(convoy: Convoy, first: int, data: Bytes, shape: Shape) -> None:
-    words, places = _words(data, shape), convoy.selection()[0]
-    if shape.half:
-        words = words << 16 if shape.half == "h" else words & 0xFFFF
-        if shape.keeps_other_half:
-            other = convoy.of_active(convoy.registers[first]) & (0xFFFF if shape.half == "h" else 0xFFFF_0000)
+def _deliver(convoy: Convoy, first: int, data: Bytes, fmt: DataFormat) -> None:
+    words, places = _words(data, fmt), convoy.selection()[0]
+    if fmt.half:
+        words = words << 16 if fmt.half == "h" else words & 0xFFFF
+        if fmt.keeps_other_half:
+            other = convoy.of_active(convoy.registers[first]) & (0xFFFF if fmt.half == "h" else 0xFFFF_0000)
             words = words | other[:, None]
     if places is None:
         block = words.reshape(*convoy.shape, -1)
@@ -72,22 +72,22 @@ def _deliver(convoy: Convoy, first: int, data: Bytes, shape: Shape) -> None:
         convoy.registers[first + word] = merged
 
 
-def _collect(convoy: Convoy, first: int, shape: Shape) -> Bytes:
-    if shape.size == 4:
+def _collect(convoy: Convoy, first: int, fmt: DataFormat) -> Bytes:
+    if fmt.size == 4:
         return convoy.of_active(convoy.registers[first]).view(np.uint8).reshape(-1, 4)
-    dwords = -(-shape.size // 4)
+    dwords = -(-fmt.size // 4)
     words = np.empty((*convoy.shape, dwords), U32)
     for word in range(dwords):
         words[:, :, word] = convoy.registers[first + word]
     data = words.reshape(-1, dwords).view(np.uint8)
-    if shape.size < 4:
-        start = 2 * (shape.half == "h")
-        data = data[:, start : start + shape.size]
+    if fmt.size < 4:
+        start = 2 * (fmt.half == "h")
+        data = data[:, start : start + fmt.size]
     places = convoy.selection()[0]
     return data if places is None else data.take(places, 0)
 
 
-def vector_load(parts: Sequence[tuple[Locate, int]], shape: Shape, registers: int, issue: Issue) -> Effect:
+def vector_load(parts: Sequence[tuple[Locate, int]], fmt: DataFormat, registers: int, issue: Issue) -> Effect:
     """Each part is an address and the first register that it fills."""
 
     def run(convoy: Convoy) -> None:
@@ -97,21 +97,21 @@ def vector_load(parts: Sequence[tuple[Locate, int]], shape: Shape, registers: in
         if len(who.slots):
             # A result may overwrite an address, so all parts are located first.
             for pieces, first in [(locate(convoy, who), first) for locate, first in parts]:
-                _deliver(convoy, first, convoy.env.traffic.load(pieces, who, shape.size, line), shape)
+                _deliver(convoy, first, convoy.env.traffic.load(pieces, who, fmt.size, line), fmt)
                 touches += convoy.env.traffic.touches
         issue(convoy, pieces, InFlight(registers, line, tuple(touches)))
 
     return run
 
 
-def vector_store(parts: Sequence[tuple[Locate, int]], shape: Shape, issue: Issue) -> Effect:
+def vector_store(parts: Sequence[tuple[Locate, int]], fmt: DataFormat, issue: Issue) -> Effect:
     def run(convoy: Convoy) -> None:
         who, line, traffic = convoy.selection()[1], convoy.line, convoy.env.traffic
         pieces: list[Piece] = []
         touches: list[Touch] = []
         for locate, first in parts if len(who.slots) else ():
             pieces = locate(convoy, who)
-            traffic.store(pieces, who, _collect(convoy, first, shape), line)
+            traffic.store(pieces, who, _collect(convoy, first, fmt), line)
             touches += traffic.touches
             if convoy.waits.queues[Queue.SCALAR]:
                 check_store_against_scalar_loads(convoy)
@@ -130,16 +130,14 @@ def atomic(
     issue: Issue,
 ) -> Effect:
     """`operands` are the first registers of the data and, for compare-and-swap, of the value to compare."""
-    shape, bits = Shape(size), 8 * size
+    fmt, bits = DataFormat(size), 8 * size
 
     def run(convoy: Convoy) -> None:
         who, line, traffic = convoy.selection()[1], convoy.line, convoy.env.traffic
         if not len(who.slots):
             issue(convoy, [], InFlight(registers, line))
             return
-        data, *compared = (
-            _collect(convoy, first, shape).view(f"u{size}")[:, 0].tolist() for first in operands
-        )
+        data, *compared = (_collect(convoy, first, fmt).view(f"u{size}")[:, 0].tolist() for first in operands)
 
         def update(lane: int, old: int) -> int:
             if name == COMPARE_AND_SWAP:
@@ -150,16 +148,16 @@ def atomic(
         old = traffic.exchange(pieces, who, size, update, line)
         check_store_against_scalar_loads(convoy)
         if result is not None:
-            _deliver(convoy, result, old, shape)
+            _deliver(convoy, result, old, fmt)
         issue(convoy, pieces, InFlight(registers, line, tuple(traffic.touches)))
 
     return run
 
 
-def scalar_load(locate: Locate, first: int, shape: Shape, registers: int) -> Effect:
+def scalar_load(locate: Locate, first: int, fmt: DataFormat, registers: int) -> Effect:
     def run(convoy: Convoy) -> None:
         who, line, traffic = convoy.leaders, convoy.line, convoy.env.traffic
-        words = _words(traffic.load(locate(convoy, who), who, shape.size, line), shape)
+        words = _words(traffic.load(locate(convoy, who), who, fmt.size, line), fmt)
         check_scalar_load_against_stores(traffic)
         for word in range(words.shape[1]):
             convoy.registers[first + word] = words[:, word : word + 1]

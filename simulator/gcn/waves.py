@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from simulator.memory import Agents, Indices, Mask
 
 
-class Lanes(NamedTuple):
+class LaneIds(NamedTuple):
     """The lanes that take part in an access; every array has one entry for each."""
 
     items: Agents
@@ -21,16 +21,16 @@ class Lanes(NamedTuple):
     """Row * wave size + lane."""
     rows: Indices
 
-    def take(self, which: NDArray[Any] | slice) -> "Lanes":
+    def take(self, which: NDArray[Any] | slice) -> "LaneIds":
         items, agents, inputs, groups, slots, rows = self
-        return Lanes(items[which], agents[which], inputs[which], groups[which], slots[which], rows[which])
+        return LaneIds(items[which], agents[which], inputs[which], groups[which], slots[which], rows[which])
 
 
 class Waves(NamedTuple):
     size: int
     per_group: int
     rows: int
-    lanes: Lanes
+    lanes: LaneIds
     """Of every row."""
     local_ids: Indices
     """(rows, size): the work-item's place in its group."""
@@ -48,6 +48,8 @@ def lay_out_waves(size: int, group_size: int, group_count: int, inputs: int) -> 
     group = row // per_group
     items = group % group_count * group_size + np.minimum(local, group_size - 1)
     agents = row % (per_group * group_count) + 1
-    lanes = Lanes(items.astype(np.uint16), agents.astype(np.uint16), group // group_count, group, slots, row)
+    lanes = LaneIds(
+        items.astype(np.uint16), agents.astype(np.uint16), group // group_count, group, slots, row
+    )
     local_ids = local.reshape(rows, size)
     return Waves(size, per_group, rows, lanes, local_ids, local_ids < group_size)

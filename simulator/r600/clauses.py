@@ -12,7 +12,7 @@ from simulator.r600.instructions import (
     Control,
     FetchClause,
     Group,
-    Place,
+    OperandPlace,
 )
 from simulator.r600.located import Located, violation
 from simulator.rules import Rule, Violation
@@ -44,7 +44,7 @@ def _members(clause: AluClause) -> list[Alu]:
     return [member for group in clause.groups for member in group.members]
 
 
-def _reads(member: Alu, place: Place) -> bool:
+def _reads(member: Alu, place: OperandPlace) -> bool:
     return any(source.place is place for source in member.form.sources)
 
 
@@ -71,7 +71,7 @@ def _queue(clauses: Sequence[AluClause]) -> Iterator[Violation]:
     for number, clause in enumerate(clauses):
         waiting: deque[Alu] = deque()
         for group in clause.groups:
-            pops = [member for member in group.members if _reads(member, Place.QUEUE)]
+            pops = [member for member in group.members if _reads(member, OperandPlace.QUEUE)]
             if len(pops) > 1:
                 raise Unsupported(f"two reads of OQAP in one group are not modelled: {pops[0]} and {pops[1]}")
             for pop in pops:
@@ -88,7 +88,7 @@ def _queue(clauses: Sequence[AluClause]) -> Iterator[Violation]:
 
 def _stranded(push: Alu, clause: AluClause, later: Sequence[AluClause]) -> Violation:
     for member in (member for following in later for member in _members(following)):
-        if _reads(member, Place.QUEUE):
+        if _reads(member, OperandPlace.QUEUE):
             detail = f"{member} pops what {push} pushed, but the LDS queue does not survive its clause"
             return violation(rules.QUEUE_ACROSS_CLAUSES, detail, member, push)
         if member.form.pushes:
@@ -106,7 +106,9 @@ def _clause_local_state(clauses: Sequence[AluClause]) -> Iterator[Violation]:
         for group in clause.groups:
             for member in group.members:
                 written = member.form.destination
-                indexes = _reads(member, Place.INDEXED) or (written and written.place is Place.INDEXED)
+                indexes = _reads(member, OperandPlace.INDEXED) or (
+                    written and written.place is OperandPlace.INDEXED
+                )
                 if indexes and not has_address:
                     yield _unset(rules.ADDRESS_ACROSS_CLAUSES, "AR.x", member, address, clause)
                 if member.form.predicate is not None and not has_predicate:
@@ -140,18 +142,18 @@ def _slots(group: Group, is_cayman: bool) -> Iterator[Violation]:
 def _operands(clause: AluClause, previous: Group, group: Group) -> Iterator[Violation]:
     for member in group.members:
         for source in member.form.sources:
-            if source.place is Place.PREVIOUS:
+            if source.place is OperandPlace.PREVIOUS:
                 if not any(m.slot == source.index and m.form.destination for m in previous.members):
                     before = previous.members[-1] if previous.members else clause
                     detail = f"{member} reads a PV or PS slot that holds no result after {before}"
                     yield violation(rules.PREVIOUS_RESULT, detail, member, before)
-            elif source.place is Place.LITERAL:
+            elif source.place is OperandPlace.LITERAL:
                 if source.index >= len(group.literals):
                     yield violation(
                         rules.MISSING_LITERAL, f"{member} reads a literal that its group lacks", member
                     )
-            elif source.place in (Place.BANK0, Place.BANK1):
-                locked = clause.banks[source.place is Place.BANK1]
+            elif source.place in (OperandPlace.BANK0, OperandPlace.BANK1):
+                locked = clause.banks[source.place is OperandPlace.BANK1]
                 if source.index >= len(locked):
                     detail = f"{member} reads a constant that {clause} does not lock"
                     yield violation(rules.CONSTANT_NOT_LOCKED, detail, member, clause)

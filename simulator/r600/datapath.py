@@ -17,10 +17,10 @@ from simulator.r600.instructions import (
     FetchClause,
     Group,
     Operand,
-    Place,
+    OperandPlace,
     Store,
 )
-from simulator.r600.lanes import Lanes
+from simulator.r600.lanes import LaneIds
 from simulator.r600.launch import Launched
 from simulator.r600.located import Located, violation
 from simulator.r600.opcodes import Words
@@ -47,7 +47,7 @@ class Selection:
 class Datapath:
     """No array of words is ever changed in place, so registers may share one."""
 
-    def __init__(self, launched: Launched, lanes: Lanes, bus: Bus, trace: Trace | None) -> None:
+    def __init__(self, launched: Launched, lanes: LaneIds, bus: Bus, trace: Trace | None) -> None:
         self._launched = launched
         self._lanes = lanes
         self._bus = bus
@@ -130,19 +130,19 @@ class Datapath:
 
     def _read(self, by: Alu, source: Operand, group: Group, clause: AluClause, selection: Selection) -> Words:
         match source.place:
-            case Place.REGISTER:
+            case OperandPlace.REGISTER:
                 return self._registers[source.index]
-            case Place.PREVIOUS:
+            case OperandPlace.PREVIOUS:
                 return self._previous[source.index]
-            case Place.LITERAL:
+            case OperandPlace.LITERAL:
                 return self._uniform(group.literals[source.index])
-            case Place.INLINE:
+            case OperandPlace.INLINE:
                 return self._uniform(source.index)
-            case Place.QUEUE:
+            case OperandPlace.QUEUE:
                 return self._queue.popleft()
-            case Place.INDEXED:
+            case OperandPlace.INDEXED:
                 return self._read_indexed(by, source.index, selection)
-        dword = clause.banks[source.place is Place.BANK1][source.index]
+        dword = clause.banks[source.place is OperandPlace.BANK1][source.index]
         if dword < len(self._launched.constants):
             return np.take(self._launched.constants[dword], self._lanes.input)
         detail = f"{by} reads byte {4 * dword} of constant buffer 0, past the arguments"
@@ -164,11 +164,11 @@ class Datapath:
         return _placed(found, selection, self._uniform(_JUNK))
 
     def _write_result(self, member: Alu, destination: Operand, selection: Selection, result: Words) -> None:
-        if destination.place is Place.ADDRESS:
+        if destination.place is OperandPlace.ADDRESS:
             self._address = np.where(selection.mask, result.view(np.int32), self._address)
-        elif member.form.masked or destination.place is Place.PREDICATE:
+        elif member.form.masked or destination.place is OperandPlace.PREDICATE:
             return
-        elif destination.place is Place.REGISTER:
+        elif destination.place is OperandPlace.REGISTER:
             old = self._registers[destination.index]
             new = result if selection.is_all else np.where(selection.mask, result, old)
             self._registers[destination.index] = new
@@ -208,7 +208,7 @@ class Datapath:
         return words
 
 
-def _placed(values: opcodes.Lanes, selection: Selection, others: Words) -> Words:
+def _placed(values: opcodes.Array, selection: Selection, others: Words) -> Words:
     """One value per selected lane, extended to a word as its type says."""
     words = others.copy()
     words[selection.lanes] = values

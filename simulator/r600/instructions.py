@@ -18,7 +18,7 @@ MASKED_STORE = "MEM_RAT MSKOR"
 _INLINE_CONSTANTS = {"0.0": 0, "1": 1, "0.5": 0x3F000000, "1.0": 0x3F800000}
 
 
-class Place(Enum):
+class OperandPlace(Enum):
     REGISTER = auto()
     INDEXED = auto()
     """A register counted from AR.x."""
@@ -34,7 +34,7 @@ class Place(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Operand:
-    place: Place
+    place: OperandPlace
     index: int = 0
     """4 * register + channel, a slot, a dword of a bank, or an inline constant's bits."""
     negated: bool = False
@@ -137,12 +137,12 @@ _CHANNELLED = re.compile(
     r"\.(?P<channel>[XYZW])(?(base)\+)"
 )
 _NAMED = {
-    "PS": Operand(Place.PREVIOUS, TRANS_SLOT),
-    "OQAP": Operand(Place.QUEUE),
-    "AR.x": Operand(Place.ADDRESS),
-    "PredicateBit": Operand(Place.PREDICATE),
-    **{f"literal.{name}": Operand(Place.LITERAL, index) for index, name in enumerate("xyzw")},
-    **{name: Operand(Place.INLINE, bits) for name, bits in _INLINE_CONSTANTS.items()},
+    "PS": Operand(OperandPlace.PREVIOUS, TRANS_SLOT),
+    "OQAP": Operand(OperandPlace.QUEUE),
+    "AR.x": Operand(OperandPlace.ADDRESS),
+    "PredicateBit": Operand(OperandPlace.PREDICATE),
+    **{f"literal.{name}": Operand(OperandPlace.LITERAL, index) for index, name in enumerate("xyzw")},
+    **{name: Operand(OperandPlace.INLINE, bits) for name, bits in _INLINE_CONSTANTS.items()},
 }
 _FETCH = re.compile(r"(VTX_READ_(8|16|32|64|128)) T(\d+)\.(X|XY|XYZW), T(\d+)\.X, (\d+), #([123])")
 _STORE = re.compile(r"(MEM_RAT\w* \w+) T(\d+)(?:\.(X|XY|XW|XYZW))?, T(\d+)\.X(?:, ([01]))?")
@@ -174,14 +174,14 @@ def _operand(text: str) -> Operand | None:
     elif not (found := _CHANNELLED.fullmatch(modified[3])):
         return None
     elif found["register"]:
-        place, index = Place.REGISTER, _register(found["register"], found["channel"])
+        place, index = OperandPlace.REGISTER, _register(found["register"], found["channel"])
     elif found["base"]:
-        place, index = Place.INDEXED, _register(found["base"], found["channel"])
+        place, index = OperandPlace.INDEXED, _register(found["base"], found["channel"])
     elif found["bank"]:
-        place = Place.BANK1 if found["bank"] == "1" else Place.BANK0
+        place = OperandPlace.BANK1 if found["bank"] == "1" else OperandPlace.BANK0
         index = 4 * int(found["line"]) + CHANNELS.index(found["channel"])
     else:
-        place, index = Place.PREVIOUS, CHANNELS.index(found["channel"])
+        place, index = OperandPlace.PREVIOUS, CHANNELS.index(found["channel"])
     return Operand(place, index, bool(modified[1]), bool(modified[2]))
 
 
@@ -191,7 +191,7 @@ def _sources(names: list[str], count: int, text: str) -> tuple[Operand, ...]:
     sources = []
     for name in names:
         source = _operand(name)
-        if source is None or source.place in (Place.ADDRESS, Place.PREDICATE):
+        if source is None or source.place in (OperandPlace.ADDRESS, OperandPlace.PREDICATE):
             raise _unmodelled(f"operand {name}", text)
         sources.append(source)
     return tuple(sources)
@@ -227,11 +227,11 @@ def decode_alu(text: str) -> AluForm:
     written = _DESTINATION.fullmatch(names[0])
     destination = written and _operand(written[3])
     is_test = opcode in opcodes.PREDICATE_TESTS
-    special = Place.PREDICATE if is_test else Place.ADDRESS if opcode == "MOVA_INT" else None
+    special = OperandPlace.PREDICATE if is_test else OperandPlace.ADDRESS if opcode == "MOVA_INT" else None
     if (
         written is None
         or destination is None
-        or destination.place not in ((special,) if special else (Place.REGISTER, Place.INDEXED))
+        or destination.place not in ((special,) if special else (OperandPlace.REGISTER, OperandPlace.INDEXED))
         or destination != Operand(destination.place, destination.index)
         or ((written[1] or written[2]) and not is_test)
     ):

@@ -11,7 +11,7 @@ from simulator.memory import Indices
 WAVE_SIZE = 64
 
 
-class Lanes:
+class LaneIds:
     def __init__(self, dispatch: Dispatch) -> None:
         self._dispatch = dispatch
         items = dispatch.group_size * dispatch.group_count

@@ -10,7 +10,7 @@ from kernel.errors import InvalidCase
 from kernel.targets import Target
 from simulator import rules
 from simulator.memory import Indices, Memory
-from simulator.r600.lanes import Lanes
+from simulator.r600.lanes import LaneIds
 from simulator.r600.opcodes import Words
 from simulator.r600.program import Program
 from simulator.r600.spaces import Region, Space
@@ -27,7 +27,7 @@ class Launched:
     """By the number that a fetch names."""
 
 
-def launch(program: Program, dispatch: Dispatch, target: Target, lanes: Lanes) -> Launched:
+def launch(program: Program, dispatch: Dispatch, target: Target, lanes: LaneIds) -> Launched:
     static_lds = program.lds_size + dispatch.dynamic_lds
     filled = [_constant_buffer(dispatch, static_lds, which) for which in range(dispatch.inputs)]
     constants, lds_size = np.array([list(data) for data, _ in filled], np.uint8), filled[0][1]

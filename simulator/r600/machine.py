@@ -13,7 +13,7 @@ from simulator.memory import Mask
 from simulator.r600.clauses import broken_rules
 from simulator.r600.datapath import Datapath, Selection
 from simulator.r600.instructions import BARRIER, AluClause, Branch, Control, FetchClause, Store
-from simulator.r600.lanes import Lanes
+from simulator.r600.lanes import LaneIds
 from simulator.r600.launch import launch
 from simulator.r600.located import Located, violation
 from simulator.r600.program import Program, read_program
@@ -118,7 +118,7 @@ class _Machine:
         self._controls = program.controls
         self._dispatch = dispatch
         self._step_limit = step_limit
-        self._lanes = Lanes(dispatch)
+        self._lanes = LaneIds(dispatch)
         launched = launch(program, dispatch, target, self._lanes)
         self._buffers = [region.memory for region in launched.buffers.regions]
         self.memories = [*self._buffers, launched.lds.regions[0].memory]

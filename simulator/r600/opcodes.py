@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from simulator.floats import fma
 
 Words = NDArray[np.uint32]
-Lanes = NDArray[Any]
+Array = NDArray[Any]
 
 _ONES = np.uint32(0xFFFFFFFF)
 _ONE = np.uint32(1)
@@ -22,58 +22,58 @@ class Operation:
     compute: Callable[..., Words]
 
 
-def _as_words(result: Lanes) -> Words:
+def _as_words(result: Array) -> Words:
     return result * _ONES if result.dtype == np.bool_ else result.view(np.uint32)
 
 
-def _unsigned(arity: int, compute: Callable[..., Lanes]) -> Operation:
+def _unsigned(arity: int, compute: Callable[..., Array]) -> Operation:
     return Operation(arity, lambda *words: _as_words(compute(*words)))
 
 
-def _signed(arity: int, compute: Callable[..., Lanes]) -> Operation:
+def _signed(arity: int, compute: Callable[..., Array]) -> Operation:
     return Operation(arity, lambda *words: _as_words(compute(*[w.view(np.int32) for w in words])))
 
 
-def _float(arity: int, compute: Callable[..., Lanes]) -> Operation:
+def _float(arity: int, compute: Callable[..., Array]) -> Operation:
     return Operation(arity, lambda *words: _as_words(compute(*[w.view(np.float32) for w in words])))
 
 
-def _float_test(test: Callable[[Lanes, Lanes], Lanes]) -> Operation:
+def _float_test(test: Callable[[Array, Array], Array]) -> Operation:
     return _float(2, lambda a, b: test(a, b).astype(np.float32))
 
 
-def _choose(test: Lanes, if_true: Lanes | int, if_false: Lanes) -> Lanes:
+def _choose(test: Array, if_true: Array | int, if_false: Array) -> Array:
     return np.where(test, if_true, if_false)
 
 
-def _high_product(a: Lanes, b: Lanes) -> Lanes:
+def _high_product(a: Array, b: Array) -> Array:
     return (a.astype(np.int64) * b >> 32).astype(np.uint32)
 
 
-def _low24(a: Lanes) -> Lanes:
+def _low24(a: Array) -> Array:
     """Extended as the type of `a` says."""
     return a << 8 >> 8
 
 
-def _extract(value: Lanes, offset: Lanes, width: Lanes) -> Lanes:
+def _extract(value: Array, offset: Array, width: Array) -> Array:
     # NumPy defines a shift by 32 as shifting everything out, but keeps the sign when it does.
     unused = 32 - (width & 31)
     return _choose(unused == 32, 0, value >> (offset & 31) << unused >> unused)
 
 
-def _highest_bit(a: Lanes) -> Lanes:
+def _highest_bit(a: Array) -> Array:
     """-1 for zero."""
-    exponents: Lanes = np.frexp(a.astype(np.float64))[1]
+    exponents: Array = np.frexp(a.astype(np.float64))[1]
     return exponents - 1
 
 
-def _to_integer(a: Lanes, integer: type[np.integer[Any]]) -> Lanes:
+def _to_integer(a: Array, integer: type[np.integer[Any]]) -> Array:
     limits = np.iinfo(integer)
-    whole: Lanes = np.clip(np.nan_to_num(a.astype(np.float64)), limits.min, limits.max).astype(integer)
+    whole: Array = np.clip(np.nan_to_num(a.astype(np.float64)), limits.min, limits.max).astype(integer)
     return whole
 
 
-def _legacy_product(a: Lanes, b: Lanes) -> Lanes:
+def _legacy_product(a: Array, b: Array) -> Array:
     return _choose((a == 0) | (b == 0), 0, a * b)
 
 

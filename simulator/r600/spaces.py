@@ -9,7 +9,7 @@ import numpy as np
 from kernel.errors import Unsupported
 from simulator import rules
 from simulator.memory import MAX_LOGGED_LANES, Access, Bytes, Indices, Mask, Memory
-from simulator.r600.lanes import Lanes
+from simulator.r600.lanes import LaneIds
 from simulator.r600.located import Located, violation
 from simulator.r600.opcodes import EXCHANGE, Operation, Words
 from simulator.races import Conflict, Races, by_group, find_races
@@ -54,7 +54,7 @@ def as_bytes(words: Words) -> Bytes:
 class Bus:
     """Carries every access of a run. `lanes` lists the lanes that take part, and `addresses` has one each."""
 
-    def __init__(self, lanes: Lanes, scramble: Scramble | None) -> None:
+    def __init__(self, lanes: LaneIds, scramble: Scramble | None) -> None:
         self._lanes = lanes
         self._scrambler = Scrambler(scramble)
         self._issuers: list[Located] = []

@@ -13,7 +13,7 @@ from simulator.reference.addresses import reaches
 from simulator.reference.attributes import check_loaded, parse_attributes
 from simulator.reference.causes import LAST_NAN, UNWRITTEN, Grade
 from simulator.reference.encoding import Raw, decode, encode, value_size
-from simulator.reference.lanes import Array, Datum, Lanes, any_set, if_any
+from simulator.reference.lanes import Array, Datum, LaneValues, any_set, if_any
 from simulator.reference.objects import Root, Touch
 from simulator.reference.pointers import space_of
 from simulator.reference.state import State, operation
@@ -32,7 +32,7 @@ class Place(NamedTuple):
     """Into the memory, across its instances."""
 
 
-def _by_root(state: State, pointer: Lanes) -> list[tuple[Root, Array]]:
+def _by_root(state: State, pointer: LaneValues) -> list[tuple[Root, Array]]:
     if isinstance(pointer.origin, int):
         return [(state.roots[pointer.origin], state.lanes)]
     origins = state.active(pointer.origin)
@@ -40,7 +40,13 @@ def _by_root(state: State, pointer: Lanes) -> list[tuple[Root, Array]]:
 
 
 def locate(
-    state: State, instruction: Instruction, position: int, pointer: Lanes, size: int, align: int, writes: bool
+    state: State,
+    instruction: Instruction,
+    position: int,
+    pointer: LaneValues,
+    size: int,
+    align: int,
+    writes: bool,
 ) -> list[Place]:
     """`position` is the pointer's among the operands."""
     if pointer.poison is not None:
@@ -49,19 +55,19 @@ def locate(
     places = []
     for root, lanes in _by_root(state, pointer):
         target, offsets = root.target, state.rows(pointer.data, lanes)
-        if fault := _root_fault(state, root, space, align, writes):
-            raise state.invalid(instruction, lanes[0], f"{verb} {fault}")
+        if problem := _root_problem(state, root, space, align, writes):
+            raise state.invalid(instruction, lanes[0], f"{verb} {problem}")
         outside = offsets > target.size - size
         if any_set(outside):
             first = outside.argmax()
             offset = offsets.view(f"i{offsets.itemsize}")[first]
             bounds = f"out of bounds of {target.name} ({target.size} bytes)"
-            deed = f"{verb} {size} bytes at offset {offset}, {bounds}"
-            raise state.invalid(instruction, lanes[first], deed)
+            action = f"{verb} {size} bytes at offset {offset}, {bounds}"
+            raise state.invalid(instruction, lanes[first], action)
         if align > 1 and np.count_nonzero(misaligned := offsets & align - 1):
             first = misaligned.argmax()
-            deed = f"{verb} offset {offsets[first]} of {target.name} with a false 'align {align}'"
-            raise state.invalid(instruction, lanes[first], deed)
+            action = f"{verb} offset {offsets[first]} of {target.name} with a false 'align {align}'"
+            raise state.invalid(instruction, lanes[first], action)
         if target.alive is not None and not (alive := target.alive[lanes]).all():
             raise state.invalid(
                 instruction, lanes[alive.argmin()], f"{verb} {target.name} outside its lifetime"
@@ -70,7 +76,7 @@ def locate(
     return places
 
 
-def _root_fault(state: State, root: Root, space: int, align: int, writes: bool) -> str | None:
+def _root_problem(state: State, root: Root, space: int, align: int, writes: bool) -> str | None:
     target = root.target
     if root is state.roots[0] or target.function:
         return "through a pointer that is based on no object"
@@ -159,8 +165,8 @@ def write(
 def _check_output(state: State, instruction: Instruction, place: Place, causes: Array) -> None:
     gravest = int(causes.max())
     if state.strict or gravest >= Grade.BLANK:
-        deed = f"stores to {place.root.target.name} {state.causes.text(gravest)}"
-        raise state.invalid(instruction, place.lanes[causes.max(1).argmax()], deed)
+        action = f"stores to {place.root.target.name} {state.causes.text(gravest)}"
+        raise state.invalid(instruction, place.lanes[causes.max(1).argmax()], action)
 
 
 def load_value(state: State, instruction: Instruction, raw: Raw) -> Datum:
@@ -174,7 +180,7 @@ def load_value(state: State, instruction: Instruction, raw: Raw) -> Datum:
 
 
 @operation("load")
-def _load(state: State, instruction: Instruction, pointer: Lanes) -> Datum:
+def _load(state: State, instruction: Instruction, pointer: LaneValues) -> Datum:
     type_ = instruction.type
     size = value_size(state, type_)
     places = locate(
@@ -183,7 +189,7 @@ def _load(state: State, instruction: Instruction, pointer: Lanes) -> Datum:
     contested = instruction.line in state.contested
     raw = read(state, instruction, places, size, logged=not contested)
     value = load_value(state, instruction, unordered(state, instruction, raw) if contested else raw)
-    if isinstance(value, Lanes) and (spare := state.layout.bits(type_) % 8):
+    if isinstance(value, LaneValues) and (spare := state.layout.bits(type_) % 8):
         stray = (raw.data[:, -1] >> spare != 0).reshape(-1, *[1] * (value.data.ndim - 1))
         state.spoil(instruction, value, stray, f"bytes that were not stored as an {type_}")
     return check_loaded(state, instruction, value) if instruction.metadata else value
@@ -195,14 +201,14 @@ def unordered(state: State, instruction: Instruction, raw: Raw) -> Raw:
 
 
 @operation("store")
-def _store(state: State, instruction: Instruction, value: Datum, pointer: Lanes) -> None:
+def _store(state: State, instruction: Instruction, value: Datum, pointer: LaneValues) -> None:
     type_ = instruction.operands[0].type
     size, align = value_size(state, type_), instruction.align or state.layout.align(type_)
     places = locate(state, instruction, 1, pointer, size, align, True)
     write(state, instruction, places, encode(state, value, type_, instruction.line))
 
 
-def _each_length(state: State, instruction: Instruction, length: Lanes) -> Iterator[int]:
+def _each_length(state: State, instruction: Instruction, length: LaneValues) -> Iterator[int]:
     """Activates the lanes of each length in turn."""
     state.require_known(instruction, length, "takes a length from")
     mask = state.mask
@@ -214,7 +220,7 @@ def _each_length(state: State, instruction: Instruction, length: Lanes) -> Itera
 
 
 def _locate_argument(
-    state: State, instruction: Instruction, position: int, pointer: Lanes, size: int
+    state: State, instruction: Instruction, position: int, pointer: LaneValues, size: int
 ) -> list[Place]:
     attributes = instruction.operand_attributes[position] if instruction.operand_attributes else ""
     places = locate(
@@ -228,7 +234,14 @@ def _locate_argument(
 
 
 @operation("llvm.memcpy", "llvm.memmove")
-def _copy(state: State, instruction: Instruction, to: Lanes, source: Lanes, length: Lanes, _: Lanes) -> None:
+def _copy(
+    state: State,
+    instruction: Instruction,
+    to: LaneValues,
+    source: LaneValues,
+    length: LaneValues,
+    _: LaneValues,
+) -> None:
     for size in _each_length(state, instruction, length):
         sources = _locate_argument(state, instruction, 1, source, size)
         places = _locate_argument(state, instruction, 0, to, size)
@@ -241,23 +254,30 @@ def _copy(state: State, instruction: Instruction, to: Lanes, source: Lanes, leng
 
 
 @operation("llvm.memset")
-def _fill(state: State, instruction: Instruction, to: Lanes, byte: Lanes, length: Lanes, _: Lanes) -> None:
+def _fill(
+    state: State,
+    instruction: Instruction,
+    to: LaneValues,
+    byte: LaneValues,
+    length: LaneValues,
+    _: LaneValues,
+) -> None:
     for size in _each_length(state, instruction, length):
         places = _locate_argument(state, instruction, 0, to, size)
         causes = None if byte.poison is None else byte.poison[:, None].repeat(size, 1)
         write(state, instruction, places, Raw(byte.data[:, None].repeat(size, 1), causes))
 
 
-def allocate(state: State, name: str, size: int, align: int) -> Lanes:
+def allocate(state: State, name: str, size: int, align: int) -> LaneValues:
     target = state.new_object(name, size, PRIVATE, lanes_each=1, written=False)
     state.frames[-1].stack.append(target)
     state.frames[-1].stack_bytes += size + align
     state.deepest_stack = max(state.deepest_stack, sum(frame.stack_bytes for frame in state.frames))
-    return Lanes(np.zeros(1, np.uint32), None, state.number(Root(target, align)))
+    return LaneValues(np.zeros(1, np.uint32), None, state.number(Root(target, align)))
 
 
 @operation("alloca")
-def _alloca(state: State, instruction: Instruction, count: Lanes | None = None) -> Lanes:
+def _alloca(state: State, instruction: Instruction, count: LaneValues | None = None) -> LaneValues:
     type_ = instruction.source_type
     assert type_ is not None and instruction.name is not None
     if space_of(instruction.type) != PRIVATE:
@@ -276,7 +296,7 @@ def _alloca(state: State, instruction: Instruction, count: Lanes | None = None) 
 
 
 @operation("llvm.lifetime.start", "llvm.lifetime.end")
-def _lifetime(state: State, instruction: Instruction, *operands: Lanes) -> None:
+def _lifetime(state: State, instruction: Instruction, *operands: LaneValues) -> None:
     for root, lanes in _by_root(state, operands[-1]):
         target = root.target
         if target.space != PRIVATE:

@@ -5,7 +5,7 @@ import numpy as np
 from kernel.ir.model import Instruction
 from kernel.ir.types import FLAT, LDS, PRIVATE, PointerType, scalar_of
 from simulator.reference.causes import Grade
-from simulator.reference.lanes import Array, Lanes, Width, if_any, simplest, width
+from simulator.reference.lanes import Array, LaneValues, Width, if_any, simplest, width
 from simulator.reference.objects import Root
 from simulator.reference.state import State, operation
 
@@ -22,9 +22,9 @@ def identity(root: Root) -> int:
     return id(root.target) + root.through_aperture
 
 
-def as_integer(state: State, pointer: Lanes, size: Width, line: int) -> Lanes:
+def as_integer(state: State, pointer: LaneValues, size: Width, line: int) -> LaneValues:
     bases = state.each_root(pointer.origin, lambda root: root.target.address or 0)
-    value = Lanes(pointer.data + size.wrap(bases), pointer.poison)
+    value = LaneValues(pointer.data + size.wrap(bases), pointer.poison)
     movable = state.each_root(pointer.origin, is_movable, np.bool_) & (pointer.poison_plane() == 0)
     if np.count_nonzero(movable):
         value.origin = simplest(np.where(movable, pointer.origin_plane(), 0))
@@ -34,7 +34,7 @@ def as_integer(state: State, pointer: Lanes, size: Width, line: int) -> Lanes:
     return value
 
 
-def as_pointer(state: State, value: Lanes, space: int, origins: Array | None = None) -> Lanes:
+def as_pointer(state: State, value: LaneValues, space: int, origins: Array | None = None) -> LaneValues:
     """`origins` come from memory, and also name the roots of pointers to buffers."""
     origins = value.origin_plane() if origins is None else origins
     poison = None if value.poison is None else if_any(np.where(origins != 0, 0, value.poison))
@@ -48,14 +48,14 @@ def as_pointer(state: State, value: Lanes, space: int, origins: Array | None = N
                         inside, state.number(Root(target, BUFFER_ALIGN, guessed=True)), origins
                     )
     origin = simplest(origins)
-    return Lanes(
+    return LaneValues(
         value.data - size.wrap(state.each_root(origin, lambda root: root.target.address or 0)), poison, origin
     )
 
 
-def resized(state: State, value: Lanes, old: Width, new: Width) -> Lanes:
+def resized(state: State, value: LaneValues, old: Width, new: Width) -> LaneValues:
     """Truncated or zero-extended, keeping what can still be said about an address."""
-    result = Lanes(new.wrap(value.data), value.poison)
+    result = LaneValues(new.wrap(value.data), value.poison)
     if not value.has_origin:
         return result
     origins = value.origin_plane()
@@ -71,7 +71,7 @@ def resized(state: State, value: Lanes, old: Width, new: Width) -> Lanes:
 
 
 @operation("ptrtoint", "ptrtoaddr")
-def _ptrtoint(state: State, instruction: Instruction, pointer: Lanes) -> Lanes:
+def _ptrtoint(state: State, instruction: Instruction, pointer: LaneValues) -> LaneValues:
     size = state.width(instruction.operands[0].type)
     return resized(
         state, as_integer(state, pointer, size, instruction.line), size, state.width(instruction.type)
@@ -79,14 +79,16 @@ def _ptrtoint(state: State, instruction: Instruction, pointer: Lanes) -> Lanes:
 
 
 @operation("inttoptr")
-def _inttoptr(state: State, instruction: Instruction, value: Lanes) -> Lanes:
+def _inttoptr(state: State, instruction: Instruction, value: LaneValues) -> LaneValues:
     pointer = scalar_of(instruction.type)
     assert isinstance(pointer, PointerType)
     value = resized(state, value, state.width(instruction.operands[0].type), state.width(pointer))
     return as_pointer(state, value, pointer.space)
 
 
-def follow_address(state: State, instruction: Instruction, left: Lanes, right: Lanes, result: Lanes) -> None:
+def follow_address(
+    state: State, instruction: Instruction, left: LaneValues, right: LaneValues, result: LaneValues
+) -> None:
     """Finds the lanes in which integer arithmetic on an address gives an address again, or a known number."""
     opcode = instruction.opcode
     if set(instruction.flags) - {"disjoint"}:

@@ -10,7 +10,16 @@ from kernel.ir.types import FloatType, IntType, PointerType, Type
 from simulator.reference.access import Place, load_value, locate, read, unordered, write
 from simulator.reference.encoding import Raw, decode, encode
 from simulator.reference.integers import PLAIN
-from simulator.reference.lanes import Array, Datum, Lanes, choose, float_dtype, poison_of, tainted, width_of
+from simulator.reference.lanes import (
+    Array,
+    Datum,
+    LaneValues,
+    choose,
+    float_dtype,
+    poison_of,
+    tainted,
+    width_of,
+)
 from simulator.reference.state import State, operation
 
 _UPDATES: dict[str, np.ufunc] = {name: PLAIN[name] for name in ("add", "sub", "and", "or", "xor")} | {
@@ -32,7 +41,7 @@ _STEPS: dict[str, Callable[[int, int], int]] = {
 _SAME_KIND = {"sub": "add", "fsub": "fadd"}
 
 
-def _locate(state: State, instruction: Instruction, pointer: Lanes) -> tuple[Type, int, list[Place]]:
+def _locate(state: State, instruction: Instruction, pointer: LaneValues) -> tuple[Type, int, list[Place]]:
     type_ = instruction.operands[1].type
     size = state.layout.store_size(type_)
     align = instruction.align or size
@@ -52,7 +61,7 @@ def _locate(state: State, instruction: Instruction, pointer: Lanes) -> tuple[Typ
 
 
 @operation("atomicrmw")
-def _atomicrmw(state: State, instruction: Instruction, pointer: Lanes, value: Lanes) -> Datum:
+def _atomicrmw(state: State, instruction: Instruction, pointer: LaneValues, value: LaneValues) -> Datum:
     name = instruction.predicate or ""
     if name not in _UPDATES and name not in _STEPS and name != "xchg":
         raise Unsupported(f"atomicrmw {name}")
@@ -67,10 +76,10 @@ def _atomicrmw(state: State, instruction: Instruction, pointer: Lanes, value: La
     return load_value(state, instruction, unordered(state, instruction, old) if contested else old)
 
 
-def _update(state: State, instruction: Instruction, place: Place, old: Raw, value: Lanes) -> None:
+def _update(state: State, instruction: Instruction, place: Place, old: Raw, value: LaneValues) -> None:
     name, type_, size = instruction.predicate or "", instruction.type, width_of(instruction.type)
     before = load_value(state, instruction, old)
-    assert isinstance(before, Lanes)
+    assert isinstance(before, LaneValues)
     _, first, slots = np.unique(place.offsets, return_index=True, return_inverse=True)
     cells, operands = before.data[place.lanes[first]], state.rows(value.data, place.lanes).copy()
     kind: object = _SAME_KIND.get(name, name)
@@ -85,7 +94,7 @@ def _update(state: State, instruction: Instruction, place: Place, old: Raw, valu
     else:
         dtype = size.signed_dtype if name in ("min", "max") else size.dtype
         _UPDATES[name].at(cells.view(dtype), slots, operands.view(dtype))
-    after = Lanes(np.zeros(state.count, size.dtype))
+    after = LaneValues(np.zeros(state.count, size.dtype))
     after.data[place.lanes] = cells[slots]
     if (poison := state.causes.as_bits(poison_of(before, value), instruction.line)) is not None:
         causes = np.zeros(len(cells), np.uint16)
@@ -110,12 +119,14 @@ def _add_floats(update: np.ufunc, cells: Array, slots: Array, operands: Array) -
 
 
 @operation("cmpxchg")
-def _cmpxchg(state: State, instruction: Instruction, pointer: Lanes, expected: Lanes, new: Lanes) -> Datum:
+def _cmpxchg(
+    state: State, instruction: Instruction, pointer: LaneValues, expected: LaneValues, new: LaneValues
+) -> Datum:
     type_, size, places = _locate(state, instruction, pointer)
     if isinstance(type_, PointerType):
         raise Unsupported("cmpxchg on pointers")
     old = decode(state, read(state, instruction, places, size), type_, instruction.line)
-    assert isinstance(old, Lanes)
+    assert isinstance(old, LaneValues)
     equal, poison = old.data == expected.data, poison_of(old, expected)
     write(
         state,
@@ -123,4 +134,4 @@ def _cmpxchg(state: State, instruction: Instruction, pointer: Lanes, expected: L
         places,
         encode(state, tainted(choose(equal, new, old), poison), type_, instruction.line),
     )
-    return old, Lanes(equal.view(np.uint8), poison)
+    return old, LaneValues(equal.view(np.uint8), poison)

@@ -11,7 +11,7 @@ from kernel.ir.model import Instruction
 from kernel.ir.types import Type
 from simulator.reference.causes import LAST_NAN, Grade
 from simulator.reference.floating import in_classes
-from simulator.reference.lanes import Array, Datum, Lanes, leaves, width_of
+from simulator.reference.lanes import Array, Datum, LaneValues, leaves, width_of
 from simulator.reference.state import State, operation
 
 _FLOAT_CLASSES = {"snan": 1, "qnan": 2, "nan": 3, "all": 1023} | {
@@ -64,21 +64,21 @@ def check_loaded(state: State, instruction: Instruction, value: Datum) -> Datum:
 
 
 def check_claims(state: State, instruction: Instruction, value: Datum, type_: Type, claims: Claims) -> Datum:
-    if isinstance(value, Lanes):
+    if isinstance(value, LaneValues):
         false = _false_claims(state, value, type_, claims)
         if false:
-            value = Lanes(value.data, value.poison, value.origin if false.keys() != {"range"} else 0)
+            value = LaneValues(value.data, value.poison, value.origin if false.keys() != {"range"} else 0)
         for name, where in false.items():
             state.spoil(instruction, value, where, f"poison from a false '{name}'")
     if "noundef" in claims.words or claims.dereferenceable:
         for leaf in leaves(value):
             if leaf.poison is not None:
                 undefined = leaf.poison * ((leaf.poison > LAST_NAN) & (leaf.poison < Grade.UNPREDICTABLE))
-                state.require_known(instruction, Lanes(leaf.data, undefined), "marks as noundef")
+                state.require_known(instruction, LaneValues(leaf.data, undefined), "marks as noundef")
     return value
 
 
-def _false_claims(state: State, value: Lanes, type_: Type, claims: Claims) -> dict[str, Array]:
+def _false_claims(state: State, value: LaneValues, type_: Type, claims: Claims) -> dict[str, Array]:
     false: dict[str, Array] = {}
     if claims.ranges:
         size = width_of(type_)
@@ -101,6 +101,6 @@ def _false_claims(state: State, value: Lanes, type_: Type, claims: Claims) -> di
 
 
 @operation("llvm.assume")
-def _assume(state: State, instruction: Instruction, condition: Lanes) -> None:
+def _assume(state: State, instruction: Instruction, condition: LaneValues) -> None:
     state.require_known(instruction, condition, "assumes")
     state.forbid(instruction, condition.data == 0, "assumes something that is false")

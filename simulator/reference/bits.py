@@ -7,7 +7,7 @@ import numpy as np
 from kernel.ir.model import Instruction
 from kernel.ir.values import IntConstant
 from simulator.reference.integers import PLAIN, overflows, shift_right
-from simulator.reference.lanes import Array, Datum, Lanes, Width, poison_of, width, width_of
+from simulator.reference.lanes import Array, Datum, LaneValues, Width, poison_of, width, width_of
 from simulator.reference.state import OPERATIONS, State, name_of, operation
 
 Formula = Callable[..., Array]
@@ -18,9 +18,9 @@ _EXTREMES: dict[str, np.ufunc] = {"min": np.minimum, "max": np.maximum}
 
 
 def _define(name: str, formula: Formula) -> None:
-    def run(state: State, instruction: Instruction, *values: Lanes) -> Lanes:
+    def run(state: State, instruction: Instruction, *values: LaneValues) -> LaneValues:
         data = formula(width_of(instruction.operands[0].type), *[value.data for value in values])
-        return Lanes(width_of(instruction.type).wrap(data), poison_of(*values))
+        return LaneValues(width_of(instruction.type).wrap(data), poison_of(*values))
 
     OPERATIONS[f"llvm.{name}"] = run
 
@@ -123,7 +123,9 @@ def is_set(instruction: Instruction, position: int) -> bool:
 
 
 @operation("llvm.abs", "llvm.ctlz", "llvm.cttz")
-def _with_poison_switch(state: State, instruction: Instruction, value: Lanes, _: Lanes) -> Lanes:
+def _with_poison_switch(
+    state: State, instruction: Instruction, value: LaneValues, _: LaneValues
+) -> LaneValues:
     size, a, name = width_of(instruction.type), value.data, name_of(instruction)
     if name == "llvm.abs":
         data, edge = np.where(a >= size.sign, -a, a), size.sign
@@ -133,18 +135,18 @@ def _with_poison_switch(state: State, instruction: Instruction, value: Lanes, _:
             np.where(a == 0, size.bits, (rows[..., ::-1] if name == "llvm.ctlz" else rows).argmax(-1)),
             0,
         )
-    result = Lanes(size.wrap(data), value.poison)
+    result = LaneValues(size.wrap(data), value.poison)
     if is_set(instruction, 1):
         state.spoil(instruction, result, a == edge, f"poison from {name}")
     return result
 
 
 @operation(*(f"llvm.{sign}{name}.with.overflow" for sign in "su" for name in ("add", "sub", "mul")))
-def _with_overflow(state: State, instruction: Instruction, left: Lanes, right: Lanes) -> Datum:
+def _with_overflow(state: State, instruction: Instruction, left: LaneValues, right: LaneValues) -> Datum:
     name, size = name_of(instruction).split(".")[1], width_of(instruction.operands[0].type)
     data, poison = size.wrap(PLAIN[name[1:]](left.data, right.data)), poison_of(left, right)
     overflow = overflows(name[1:], name[0] == "s", size, left.data, right.data, data)
-    return Lanes(data, poison), Lanes(overflow.view(np.uint8), poison)
+    return LaneValues(data, poison), LaneValues(overflow.view(np.uint8), poison)
 
 
 @operation(
@@ -153,11 +155,13 @@ def _with_overflow(state: State, instruction: Instruction, left: Lanes, right: L
         for name in ("add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax")
     )
 )
-def _reduce(state: State, instruction: Instruction, vector: Lanes) -> Lanes:
+def _reduce(state: State, instruction: Instruction, vector: LaneValues) -> LaneValues:
     name, size = name_of(instruction).rpartition(".")[2], width_of(instruction.type)
     data = size.signed(vector.data) if name[0] == "s" else vector.data
     combine = PLAIN.get(name) or _EXTREMES[name[1:]]
-    return Lanes(size.wrap(combine.reduce(data, 1)), None if vector.poison is None else vector.poison.max(1))
+    return LaneValues(
+        size.wrap(combine.reduce(data, 1)), None if vector.poison is None else vector.poison.max(1)
+    )
 
 
 @operation(
@@ -166,7 +170,7 @@ def _reduce(state: State, instruction: Instruction, vector: Lanes) -> Lanes:
         for name in ("sdot2", "udot2", "sdot4", "udot4", "sdot8", "udot8", "sudot4", "sudot8")
     )
 )
-def _dot(state: State, instruction: Instruction, *values: Lanes) -> Lanes:
+def _dot(state: State, instruction: Instruction, *values: LaneValues) -> LaneValues:
     name = name_of(instruction).rpartition(".")[2]
     if name.startswith("su"):
         signs, (_, a, _, b, addend, _) = (is_set(instruction, 0), is_set(instruction, 2)), values
@@ -180,7 +184,9 @@ def _dot(state: State, instruction: Instruction, *values: Lanes) -> Lanes:
     if is_set(instruction, -1):
         total = np.clip(total, *_WORD.limits(signed))
     whole = [
-        Lanes(each.data, None if each.poison is None else each.poison.reshape(len(each.poison), -1).max(1))
+        LaneValues(
+            each.data, None if each.poison is None else each.poison.reshape(len(each.poison), -1).max(1)
+        )
         for each in (a, b, addend)
     ]
-    return Lanes(_WORD.wrap(total), poison_of(*whole))
+    return LaneValues(_WORD.wrap(total), poison_of(*whole))

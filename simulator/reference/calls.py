@@ -13,7 +13,7 @@ from simulator.reference.access import allocate, locate, read, write
 from simulator.reference.aliasing import is_invariant
 from simulator.reference.attributes import check_claims, parse_attributes
 from simulator.reference.known_attributes import require_known
-from simulator.reference.lanes import Datum, Lanes, leaves
+from simulator.reference.lanes import Datum, LaneValues, leaves
 from simulator.reference.objects import Object, Promise, Root
 from simulator.reference.state import State
 from simulator.reference.waves import varies_in_a_wave
@@ -58,7 +58,7 @@ def bind_parameters(
             claims = parse_attributes(parameter.attributes)
             words = claims.words
             if "byval" in words and not function.is_kernel:
-                assert isinstance(value, Lanes) and parameter.pointee is not None
+                assert isinstance(value, LaneValues) and parameter.pointee is not None
                 size = state.layout.size(parameter.pointee)
                 raw = read(state, call, locate(state, call, position, value, size, 1, False), size)
                 value = allocate(
@@ -67,15 +67,15 @@ def bind_parameters(
                 write(state, call, locate(state, call, position, value, size, 1, True), raw)
             value = check_claims(state, call, value, parameter.type, claims)
             if "inreg" in words and not function.is_kernel:
-                deed = f"passes another value for the inreg {parameter.name} than the rest of its wave"
-                state.forbid(call, varies_in_a_wave(state, value), deed)
+                action = f"passes another value for the inreg {parameter.name} than the rest of its wave"
+                state.forbid(call, varies_in_a_wave(state, value), action)
             if isinstance(parameter.type, PointerType) and words & {
                 "noalias",
                 "readonly",
                 "writeonly",
                 "readnone",
             }:
-                assert isinstance(value, Lanes)
+                assert isinstance(value, LaneValues)
                 may_read, may_write = (not words & {word, "readnone"} for word in ("writeonly", "readonly"))
                 promises.append(
                     Promise(parameter.name, function.line, "noalias" in words, may_read, may_write)
@@ -85,11 +85,11 @@ def bind_parameters(
     return promises
 
 
-def _promised(state: State, pointer: Lanes, promise: Promise) -> Lanes:
+def _promised(state: State, pointer: LaneValues, promise: Promise) -> LaneValues:
     def bind(root: Root) -> Root:
         return root._replace(promises=(*(each for each in root.promises if each.holds), promise))
 
-    return Lanes(pointer.data, pointer.poison, state.derive(pointer.origin, bind))
+    return LaneValues(pointer.data, pointer.poison, state.derive(pointer.origin, bind))
 
 
 @lru_cache(256)
@@ -116,10 +116,10 @@ def check_effects(state: State, arguments: list[Datum], start: int) -> None:
         allowed = elsewhere + through_arguments * (target in given)
         if effect not in allowed and target.memory.shared and (touch.writes or not is_invariant(touch)):
             function = frame.facts.function
-            deed = (
+            action = (
                 f"{effect}s {target.name}, against the attributes of {function.name} (line {function.line})"
             )
-            raise state.invalid(touch.instruction, touch.lanes[0], deed)
+            raise state.invalid(touch.instruction, touch.lanes[0], action)
 
 
 def free_stack(state: State, stack: list[Object]) -> None:

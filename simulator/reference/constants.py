@@ -31,7 +31,7 @@ from kernel.ir.values import (
 )
 from kernel.ir.verify import verify_operands
 from simulator.reference.encoding import encode, members, value_size
-from simulator.reference.lanes import Datum, Lanes, rearrange, width_of
+from simulator.reference.lanes import Datum, LaneValues, rearrange, width_of
 from simulator.reference.objects import Object, Promise, Root
 from simulator.reference.state import OPERATIONS, State
 
@@ -45,7 +45,7 @@ def constant(state: State, value: Value, line: int) -> Datum:
     if known is None:
         known = _evaluate(state, value, line)
         # Poison names the line that it comes from.
-        if not isinstance(known, Lanes) or known.poison is None:
+        if not isinstance(known, LaneValues) or known.poison is None:
             state.constants[value] = known
     return known
 
@@ -56,9 +56,9 @@ def _number(value: Value) -> int:
 
 
 @lru_cache(4096)
-def _scalar(value: IntConstant | FloatConstant) -> Lanes:
+def _scalar(value: IntConstant | FloatConstant) -> LaneValues:
     size = width_of(value.type)
-    return Lanes(np.array([_number(value) & size.mask], size.dtype))
+    return LaneValues(np.array([_number(value) & size.mask], size.dtype))
 
 
 def _evaluate(state: State, value: Value, line: int) -> Datum:
@@ -66,7 +66,7 @@ def _evaluate(state: State, value: Value, line: int) -> Datum:
     if isinstance(value, _NUMBERS):
         return _scalar(value)
     if isinstance(value, GlobalRef):
-        return Lanes(np.zeros(1, state.width(type_).dtype), None, symbol(state, value.name))
+        return LaneValues(np.zeros(1, state.width(type_).dtype), None, symbol(state, value.name))
     if isinstance(value, Keyword):
         return _filled(state, value, line)
     if isinstance(value, Aggregate):
@@ -74,9 +74,13 @@ def _evaluate(state: State, value: Value, line: int) -> Datum:
             return tuple(constant(state, element, line) for element in value.elements)
         if all(isinstance(element, _NUMBERS) for element in value.elements):
             size = state.width(type_)
-            return Lanes(np.array([[_number(element) & size.mask for element in value.elements]], size.dtype))
+            return LaneValues(
+                np.array([[_number(element) & size.mask for element in value.elements]], size.dtype)
+            )
         elements = [
-            each for element in value.elements if isinstance(each := constant(state, element, line), Lanes)
+            each
+            for element in value.elements
+            if isinstance(each := constant(state, element, line), LaneValues)
         ]
         return rearrange(lambda *planes: np.stack(planes, 1), *elements)
     if isinstance(value, ConstantExpression):
@@ -108,7 +112,7 @@ def _filled(state: State, value: Keyword, line: int) -> Datum:
         value_size(state, type_)
         return tuple(_filled(state, Keyword(member, value.word), line) for _, member in members(state, type_))
     shape = (1, type_.length) if isinstance(type_, VectorType) else (1,)
-    result = Lanes(np.zeros(shape, state.width(type_).dtype))
+    result = LaneValues(np.zeros(shape, state.width(type_).dtype))
     if value.word in ("undef", "poison"):
         result.poison = np.full(shape, state.causes.number(f"{value.word} (line {line})"))
     return result

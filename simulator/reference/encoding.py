@@ -8,7 +8,7 @@ from kernel.errors import Unsupported
 from kernel.ir.types import ArrayType, FloatType, PointerType, StructType, Type, VectorType, scalar_of
 from simulator.reference.addresses import as_integer, as_pointer
 from simulator.reference.causes import LAST_NAN, NAN
-from simulator.reference.lanes import Array, Datum, Lanes, Width, if_any, simplest
+from simulator.reference.lanes import Array, Datum, LaneValues, Width, if_any, simplest
 from simulator.reference.state import State
 
 MAX_VALUE_BYTES = 4096
@@ -42,7 +42,7 @@ def encode(state: State, value: Datum, type_: Type, line: int) -> Raw:
     if isinstance(type_, _AGGREGATES):
         assert isinstance(value, tuple)
         return _encode_members(state, value, type_, line)
-    assert isinstance(value, Lanes)
+    assert isinstance(value, LaneValues)
     element = scalar_of(type_)
     width = state.width(element)
     size = width.bits // 8
@@ -76,7 +76,7 @@ def decode(state: State, raw: Raw, type_: Type, line: int) -> Datum:
     element = scalar_of(type_)
     width = state.width(element)
     shape = (type_.length,) if isinstance(type_, VectorType) else ()
-    value = Lanes(_from_bytes(raw.data, width, shape))
+    value = LaneValues(_from_bytes(raw.data, width, shape))
     if raw.causes is not None:
         value.poison = if_any(_poison(state, raw.causes, element, shape, line))
     origins = None

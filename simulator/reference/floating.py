@@ -13,7 +13,7 @@ from kernel.ir.types import FLAT, GLOBAL, PointerType, Type
 from simulator.floats import fma
 from simulator.reference.causes import LAST_NAN, NAN
 from simulator.reference.integers import ORDERS
-from simulator.reference.lanes import Array, Lanes, float_dtype, if_any, poison_of, width_of, worst
+from simulator.reference.lanes import Array, LaneValues, float_dtype, if_any, poison_of, width_of, worst
 from simulator.reference.state import State, name_of, operation
 
 _IMPLIED_FLAGS = {"unsafe": "fast", "no-nans": "nnan", "no-infs": "ninf", "no-signed-zeros": "nsz"}
@@ -74,21 +74,25 @@ def may_flush(state: State, dtype: np.dtype[Any]) -> bool:
     return state.target.is_r600 or any(dtype.itemsize in _mode(frame.attributes)[1] for frame in state.frames)
 
 
-def _numbers(state: State, value: Lanes, type_: Type) -> Array:
+def _numbers(state: State, value: LaneValues, type_: Type) -> Array:
     dtype = float_dtype(type_)
     if state.target.is_r600 and dtype != np.float32:
         raise Unsupported(f"arithmetic on {type_} on R600")
     return value.data.view(dtype)
 
 
-def _unknown(*values: Lanes) -> Array | None:
+def _unknown(*values: LaneValues) -> Array | None:
     """A computed NaN is an operand like any other NaN."""
     poison = poison_of(*values)
     return None if poison is None else if_any(np.where(poison > LAST_NAN, poison, 0))
 
 
 def apply_flags(
-    state: State, instruction: Instruction, result: Lanes, numbers: list[Array], zero: Array | None = None
+    state: State,
+    instruction: Instruction,
+    result: LaneValues,
+    numbers: list[Array],
+    zero: Array | None = None,
 ) -> None:
     """`zero` says where the sign of a zero shows in the result."""
     flags = _flags(state, instruction)
@@ -100,7 +104,9 @@ def apply_flags(
         raise Unsupported("fast-math ('nsz') on a zero, which has no single result")
 
 
-def _spoil_denormals(state: State, instruction: Instruction, result: Lanes, numbers: list[Array]) -> None:
+def _spoil_denormals(
+    state: State, instruction: Instruction, result: LaneValues, numbers: list[Array]
+) -> None:
     for each in numbers:
         if may_flush(state, each.dtype):
             # The smallest normal number may be a denormal that was rounded up.
@@ -109,9 +115,13 @@ def _spoil_denormals(state: State, instruction: Instruction, result: Lanes, numb
 
 
 def _computed(
-    state: State, instruction: Instruction, values: tuple[Lanes, ...], numbers: list[Array], answer: Array
-) -> Lanes:
-    result = Lanes(answer.view(f"u{answer.itemsize}"), _unknown(*values))
+    state: State,
+    instruction: Instruction,
+    values: tuple[LaneValues, ...],
+    numbers: list[Array],
+    answer: Array,
+) -> LaneValues:
+    result = LaneValues(answer.view(f"u{answer.itemsize}"), _unknown(*values))
     apply_flags(state, instruction, result, [*numbers, answer], answer == 0)
     _spoil_denormals(state, instruction, result, [*numbers, answer])
     result.poison = worst(result.poison, if_any(np.isnan(answer) * np.uint16(NAN)))
@@ -119,7 +129,7 @@ def _computed(
 
 
 @operation(*_FORMULAS)
-def _arithmetic(state: State, instruction: Instruction, *values: Lanes) -> Lanes:
+def _arithmetic(state: State, instruction: Instruction, *values: LaneValues) -> LaneValues:
     name = name_of(instruction)
     numbers = [_numbers(state, value, instruction.type) for value in values]
     answer = _FORMULAS[name](*numbers)
@@ -163,13 +173,17 @@ def _may_reach_a_sum(state: State, product: Instruction) -> bool:
     return not all(map(rounds, state.users(product)))
 
 
-def _require_same(state: State, result: Lanes, differs: Array) -> None:
+def _require_same(state: State, result: LaneValues, differs: Array) -> None:
     if state.first_lane(differs & (result.poison_plane() <= LAST_NAN)) is not None:
         raise Unsupported("a multiply-add that may be fused or not, with inputs on which that matters")
 
 
 def _spoil_open_extremes(
-    state: State, instruction: Instruction, result: Lanes, values: tuple[Lanes, ...], numbers: list[Array]
+    state: State,
+    instruction: Instruction,
+    result: LaneValues,
+    values: tuple[LaneValues, ...],
+    numbers: list[Array],
 ) -> None:
     a, b = numbers
     state.spoil(instruction, result, (a == b) & (np.signbit(a) != np.signbit(b)), "a zero of either sign")
@@ -180,7 +194,7 @@ def _spoil_open_extremes(
 
 
 @operation("llvm.ldexp", "llvm.amdgcn.ldexp")
-def _ldexp(state: State, instruction: Instruction, value: Lanes, exponent: Lanes) -> Lanes:
+def _ldexp(state: State, instruction: Instruction, value: LaneValues, exponent: LaneValues) -> LaneValues:
     number = _numbers(state, value, instruction.type)
     powers = np.clip(width_of(instruction.operands[1].type).exact(exponent.data, True), -5000, 5000)
     return _computed(
@@ -189,12 +203,16 @@ def _ldexp(state: State, instruction: Instruction, value: Lanes, exponent: Lanes
 
 
 @operation("fneg", "llvm.fabs", "llvm.copysign")
-def _set_sign(state: State, instruction: Instruction, value: Lanes, source: Lanes | None = None) -> Lanes:
+def _set_sign(
+    state: State, instruction: Instruction, value: LaneValues, source: LaneValues | None = None
+) -> LaneValues:
     sign = width_of(instruction.type).sign
-    result = Lanes(value.data ^ sign if instruction.opcode == "fneg" else value.data & sign - 1, value.poison)
+    result = LaneValues(
+        value.data ^ sign if instruction.opcode == "fneg" else value.data & sign - 1, value.poison
+    )
     if source is not None:
         poison = worst(value.poison, state.causes.as_bits(source.poison, instruction.line))
-        result = Lanes(result.data | source.data & sign, poison)
+        result = LaneValues(result.data | source.data & sign, poison)
     if instruction.flags or _flags(state, instruction):
         numbers = [_numbers(state, each, instruction.type) for each in (value, source or value)]
         apply_flags(state, instruction, result, numbers, (numbers[0] == 0) | (numbers[1] == 0))
@@ -202,7 +220,7 @@ def _set_sign(state: State, instruction: Instruction, value: Lanes, source: Lane
 
 
 @operation("fcmp")
-def _fcmp(state: State, instruction: Instruction, left: Lanes, right: Lanes) -> Lanes:
+def _fcmp(state: State, instruction: Instruction, left: LaneValues, right: LaneValues) -> LaneValues:
     predicate = instruction.predicate or ""
     a, b = (_numbers(state, value, instruction.operands[0].type) for value in (left, right))
     unordered = np.isnan(a) | np.isnan(b)
@@ -210,13 +228,13 @@ def _fcmp(state: State, instruction: Instruction, left: Lanes, right: Lanes) -> 
         holds = np.where(unordered, predicate[0] == "u", ORDERS[predicate[1:]](a, b))
     else:
         holds = np.where(unordered, predicate in ("uno", "true"), predicate in ("ord", "true"))
-    result = Lanes(holds.view(np.uint8), _unknown(left, right))
+    result = LaneValues(holds.view(np.uint8), _unknown(left, right))
     apply_flags(state, instruction, result, [a, b])
     _spoil_denormals(state, instruction, result, [a, b])
     return result
 
 
-def in_classes(value: Lanes, type_: Type, classes: int) -> Array:
+def in_classes(value: LaneValues, type_: Type, classes: int) -> Array:
     """`classes` has the bits of llvm.is.fpclass."""
     number = value.data.view(float_dtype(type_))
     info = np.finfo(number.dtype)
@@ -228,16 +246,16 @@ def in_classes(value: Lanes, type_: Type, classes: int) -> Array:
 
 
 @operation("llvm.is.fpclass", "llvm.amdgcn.class")
-def _classify(state: State, instruction: Instruction, value: Lanes, classes: Lanes) -> Lanes:
+def _classify(state: State, instruction: Instruction, value: LaneValues, classes: LaneValues) -> LaneValues:
     if len(classes.data) > 1:
         raise Unsupported("a class test with a mask that is no constant")
     wanted = int(classes.data[0])
     poison = _unknown(value) if wanted & 3 in (0, 3) else state.causes.as_bits(value.poison, instruction.line)
-    return Lanes(in_classes(value, instruction.operands[0].type, wanted).view(np.uint8), poison)
+    return LaneValues(in_classes(value, instruction.operands[0].type, wanted).view(np.uint8), poison)
 
 
 @operation("fpext", "fptrunc")
-def _convert(state: State, instruction: Instruction, value: Lanes) -> Lanes:
+def _convert(state: State, instruction: Instruction, value: LaneValues) -> LaneValues:
     number = value.data.view(float_dtype(instruction.operands[0].type))
     answer = number.astype(float_dtype(instruction.type))
     if "afn" in instruction.flags and number.itemsize == 4 * answer.itemsize:
@@ -246,21 +264,21 @@ def _convert(state: State, instruction: Instruction, value: Lanes) -> Lanes:
 
 
 @operation("uitofp", "sitofp")
-def _from_integer(state: State, instruction: Instruction, value: Lanes) -> Lanes:
+def _from_integer(state: State, instruction: Instruction, value: LaneValues) -> LaneValues:
     size = width_of(instruction.operands[0].type)
     if size.bits > 64:
         raise Unsupported(f"{instruction.opcode} of an i{size.bits}")
     answer = (size.signed(value.data) if instruction.opcode == "sitofp" else value.data).astype(
         float_dtype(instruction.type)
     )
-    result = Lanes(answer.view(f"u{answer.itemsize}"), value.poison)
+    result = LaneValues(answer.view(f"u{answer.itemsize}"), value.poison)
     if "nneg" in instruction.flags:
         state.spoil(instruction, result, value.data >= size.sign, "poison from a false 'nneg'")
     return result
 
 
 @operation("fptoui", "fptosi", "llvm.fptoui.sat", "llvm.fptosi.sat")
-def _to_integer(state: State, instruction: Instruction, value: Lanes) -> Lanes:
+def _to_integer(state: State, instruction: Instruction, value: LaneValues) -> LaneValues:
     name, size = name_of(instruction), width_of(instruction.type)
     if size.bits > 64:
         raise Unsupported(f"{name} to an i{size.bits}")
@@ -269,7 +287,7 @@ def _to_integer(state: State, instruction: Instruction, value: Lanes) -> Lanes:
     below, above = whole < float(low), whole >= float(high + 1)
     outside = below | above | np.isnan(whole)
     data = size.wrap(np.where(outside, 0, whole).astype(np.int64 if low else np.uint64))
-    result = Lanes(np.where(below, low & size.mask, np.where(above, high, data)), _unknown(value))
+    result = LaneValues(np.where(below, low & size.mask, np.where(above, high, data)), _unknown(value))
     if instruction.opcode != "call":
         state.spoil(instruction, result, outside, f"poison from an {name} that does not fit")
     return result

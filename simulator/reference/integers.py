@@ -7,7 +7,7 @@ import numpy as np
 from kernel.ir.model import Instruction
 from kernel.ir.types import PointerType, scalar_of
 from simulator.reference.addresses import follow_address, resized
-from simulator.reference.lanes import Array, Lanes, Width, width_of, worst
+from simulator.reference.lanes import Array, LaneValues, Width, width_of, worst
 from simulator.reference.pointers import compare_pointers
 from simulator.reference.state import State, operation
 
@@ -40,7 +40,7 @@ def overflows(opcode: str, signed: bool, size: Width, a: Array, b: Array, result
 
 def _product_overflows(signed: bool, size: Width, a: Array, b: Array) -> Array:
     if 32 <= size.bits <= 64:
-        # Doubles settle the usual case, and spare it Python's integers.
+        # Doubles decide the usual case, and spare it Python's integers.
         estimate = size.signed(a).astype(np.float64) * size.signed(b) if signed else a.astype(np.float64) * b
         near: Array = np.abs(estimate) >= size.sign / 2
         if not np.count_nonzero(near):
@@ -54,12 +54,12 @@ def _product_overflows(signed: bool, size: Width, a: Array, b: Array) -> Array:
 def _finish(
     state: State,
     instruction: Instruction,
-    left: Lanes,
-    right: Lanes,
+    left: LaneValues,
+    right: LaneValues,
     data: Array,
     false: Callable[[str], Array],
-) -> Lanes:
-    result = Lanes(data, worst(left.poison, right.poison))
+) -> LaneValues:
+    result = LaneValues(data, worst(left.poison, right.poison))
     for flag in instruction.flags:
         state.spoil(instruction, result, false(flag), f"poison from a false '{flag}'")
     if result.poison is not None and (left.has_origin or right.has_origin):
@@ -68,7 +68,7 @@ def _finish(
 
 
 @operation(*PLAIN)
-def _plain(state: State, instruction: Instruction, left: Lanes, right: Lanes) -> Lanes:
+def _plain(state: State, instruction: Instruction, left: LaneValues, right: LaneValues) -> LaneValues:
     size, a, b = width_of(instruction.type), left.data, right.data
     data = size.wrap(PLAIN[instruction.opcode](a, b))
 
@@ -87,7 +87,7 @@ def shift_right(size: Width, data: Array, amount: Array, signed: bool) -> Array:
 
 
 @operation("shl", "lshr", "ashr")
-def _shift(state: State, instruction: Instruction, left: Lanes, right: Lanes) -> Lanes:
+def _shift(state: State, instruction: Instruction, left: LaneValues, right: LaneValues) -> LaneValues:
     size, a = width_of(instruction.type), left.data
     amount = np.minimum(right.data, size.bits - 1)
     if instruction.opcode == "shl":
@@ -108,7 +108,7 @@ def _shift(state: State, instruction: Instruction, left: Lanes, right: Lanes) ->
 
 
 @operation("udiv", "urem", "sdiv", "srem")
-def _divide(state: State, instruction: Instruction, left: Lanes, right: Lanes) -> Lanes:
+def _divide(state: State, instruction: Instruction, left: LaneValues, right: LaneValues) -> LaneValues:
     size, a, b = width_of(instruction.type), left.data, right.data
     state.require_known(instruction, right, "divides by")
     state.forbid(instruction, b == 0, "divides by zero")
@@ -126,13 +126,13 @@ def _divide(state: State, instruction: Instruction, left: Lanes, right: Lanes) -
 
 
 @operation("icmp")
-def _icmp(state: State, instruction: Instruction, left: Lanes, right: Lanes) -> Lanes:
+def _icmp(state: State, instruction: Instruction, left: LaneValues, right: LaneValues) -> LaneValues:
     assert instruction.predicate is not None
     type_ = instruction.operands[0].type
     size, a, b = state.width(type_), left.data, right.data
     compare = ORDERS[instruction.predicate[-2:]]
     holds = compare(size.signed(a), size.signed(b)) if instruction.predicate[0] == "s" else compare(a, b)
-    result = Lanes(holds.view(np.uint8), worst(left.poison, right.poison))
+    result = LaneValues(holds.view(np.uint8), worst(left.poison, right.poison))
     if isinstance(scalar_of(type_), PointerType):
         compare_pointers(state, instruction, left, right, result)
     if instruction.flags:
@@ -141,10 +141,10 @@ def _icmp(state: State, instruction: Instruction, left: Lanes, right: Lanes) -> 
 
 
 @operation("trunc", "zext", "sext")
-def _resize(state: State, instruction: Instruction, value: Lanes) -> Lanes:
+def _resize(state: State, instruction: Instruction, value: LaneValues) -> LaneValues:
     old, new = width_of(instruction.operands[0].type), width_of(instruction.type)
     if instruction.opcode == "sext":
-        return Lanes(new.wrap(old.signed(value.data)), value.poison)
+        return LaneValues(new.wrap(old.signed(value.data)), value.poison)
     result = resized(state, value, old, new)
     for flag in instruction.flags:
         if flag == "nneg":

@@ -16,7 +16,7 @@ from simulator.reference.attributes import check_claims, check_loaded, parse_att
 from simulator.reference.calls import bind_parameters, check_effects, check_signature, free_stack
 from simulator.reference.constants import constant
 from simulator.reference.facts import Facts, Rank
-from simulator.reference.lanes import Array, Datum, Lanes, choose
+from simulator.reference.lanes import Array, Datum, LaneValues, choose
 from simulator.reference.state import OPERATIONS, Frame, Operation, State, name_of
 from simulator.reference.tracing import describe
 from simulator.runs import Trace
@@ -138,7 +138,7 @@ class Interpreter:
                 # Lanes that wait elsewhere may still need what they computed in an earlier round.
                 if divergent and name in values and name in frame.facts.outliving:
                     result = choose(state.mask, result, values[name])
-                elif name not in values and type(result) is Lanes:
+                elif name not in values and type(result) is LaneValues:
                     frame.held += result.data.nbytes
                     state.spend(result.data.nbytes)
                 values[name] = result
@@ -174,13 +174,15 @@ class Interpreter:
 
     def _successors(self, branch: Instruction, selector: Datum | None = None) -> dict[str, Array]:
         state = self._state
-        if not isinstance(selector, Lanes):
+        if not isinstance(selector, LaneValues):
             return {branch.labels[0]: state.mask}
         state.require_known(branch, selector, "branches on")
         if branch.opcode == "br":
             tests, default = [(branch.labels[0], selector.data.view(np.bool_))], branch.labels[1]
         else:
-            cases = [case for case in self._values(branch, branch.operands[1:]) if isinstance(case, Lanes)]
+            cases = [
+                case for case in self._values(branch, branch.operands[1:]) if isinstance(case, LaneValues)
+            ]
             tests = [
                 (label, selector.data == case.data)
                 for label, case in zip(branch.labels[1:], cases, strict=True)
@@ -254,7 +256,7 @@ class Interpreter:
         state = self._state
         assert call.callee is not None
         (pointer,) = self._values(call, [call.callee])
-        assert isinstance(pointer, Lanes)
+        assert isinstance(pointer, LaneValues)
         state.require_known(call, pointer, "takes an address from")
         mask, origins, result = state.mask, pointer.origin_plane(), None
         for origin in np.unique(state.active(origins)):

@@ -18,7 +18,7 @@ Array: TypeAlias = NDArray[Any]
 Origin: TypeAlias = int | Array
 
 
-class Lanes:
+class LaneValues:
     """A scalar or a vector. Integers and the bits of floats are unsigned; a pointer is an offset.
 
     `poison` is 0 where the value is known, and else the number of a cause (see `causes`).
@@ -46,7 +46,7 @@ class Lanes:
         )
 
 
-Datum: TypeAlias = Lanes | tuple["Datum", ...]
+Datum: TypeAlias = LaneValues | tuple["Datum", ...]
 """A struct or an array is a tuple of its members."""
 
 
@@ -57,7 +57,7 @@ def worst(first: Array | None, second: Array | None) -> Array | None:
     return either
 
 
-def poison_of(*values: Lanes) -> Array | None:
+def poison_of(*values: LaneValues) -> Array | None:
     poison = None
     for value in values:
         poison = worst(poison, value.poison)
@@ -78,9 +78,9 @@ def simplest(origins: Array) -> Origin:
     return origins if np.count_nonzero(origins != first) else first
 
 
-def rearrange(move: Callable[..., Array], *values: Lanes) -> Lanes:
+def rearrange(move: Callable[..., Array], *values: LaneValues) -> LaneValues:
     """Applies a function that only moves elements about to the data, the poison and the origins alike."""
-    result = Lanes(move(*[value.data for value in values]))
+    result = LaneValues(move(*[value.data for value in values]))
     if any(value.poison is not None for value in values):
         result.poison = if_any(move(*[value.poison_plane() for value in values]))
     origins = {value.origin if isinstance(value.origin, int) else None for value in values}
@@ -100,7 +100,7 @@ def choose(condition: Array, if_true: Datum, if_false: Datum) -> Datum:
     if isinstance(if_true, tuple):
         assert isinstance(if_false, tuple)
         return tuple(choose(condition, *pair) for pair in zip(if_true, if_false, strict=True))
-    assert isinstance(if_false, Lanes)
+    assert isinstance(if_false, LaneValues)
     if if_true is if_false:
         return if_true
     spread = per_element(condition, if_true.data)
@@ -119,11 +119,11 @@ def tainted(value: Datum, poison: Array | None) -> Datum:
         return tuple(tainted(member, poison) for member in value)
     poison = per_element(poison, value.data)
     origin = np.where(poison == 0, value.origin_plane(), 0) if value.has_origin else 0
-    return Lanes(value.data, np.maximum(value.poison_plane(), poison), origin)
+    return LaneValues(value.data, np.maximum(value.poison_plane(), poison), origin)
 
 
-def leaves(value: Datum) -> list[Lanes]:
-    return [value] if isinstance(value, Lanes) else [leaf for member in value for leaf in leaves(member)]
+def leaves(value: Datum) -> list[LaneValues]:
+    return [value] if isinstance(value, LaneValues) else [leaf for member in value for leaf in leaves(member)]
 
 
 def stretched(plane: Array, count: int) -> Array:

@@ -14,7 +14,7 @@ from simulator.reference.addresses import BUFFER_ALIGN
 from simulator.reference.causes import Grade
 from simulator.reference.constants import new_lds
 from simulator.reference.encoding import Raw, decode
-from simulator.reference.lanes import Array, Datum, Lanes
+from simulator.reference.lanes import Array, Datum, LaneValues
 from simulator.reference.objects import Root
 from simulator.reference.state import State, name_of, operation
 
@@ -27,16 +27,16 @@ def check_launch(state: State, kernel: Function) -> None:
     required = required_workgroup(module, kernel)
     limits = re.findall(r"\d+", module.attribute(kernel, "amdgpu-max-num-workgroups") or "")
     if not least <= dispatch.group_size <= most:
-        fault = (
+        problem = (
             f"allows groups of {least} to {most} work-items, not {dispatch.group_size}; change the workgroup"
         )
     elif required not in (None, dispatch.workgroup):
-        fault = f"requires the workgroup {'x'.join(map(str, required or ()))}; launch it with that"
+        problem = f"requires the workgroup {'x'.join(map(str, required or ()))}; launch it with that"
     elif any(0 < int(limit) < groups for limit, groups in zip(limits, dispatch.grid, strict=False)):
-        fault = f"allows a grid of {'x'.join(limits)} at most; change the grid"
+        problem = f"allows a grid of {'x'.join(limits)} at most; change the grid"
     else:
         return
-    raise InvalidCase(f"line {kernel.line}: {kernel.name} {fault}")
+    raise InvalidCase(f"line {kernel.line}: {kernel.name} {problem}")
 
 
 def bind_arguments(state: State, kernel: Function) -> list[Datum]:
@@ -49,7 +49,7 @@ def bind_arguments(state: State, kernel: Function) -> list[Datum]:
     for parameter, argument in zip(kernel.parameters, state.dispatch.arguments, strict=True):
         if isinstance(argument, LdsArgument):
             root = Root(new_lds(state, parameter.name, argument.size), argument.align)
-            values.append(Lanes(np.zeros(1, np.uint32), None, state.number(root)))
+            values.append(LaneValues(np.zeros(1, np.uint32), None, state.number(root)))
         elif parameter.pointee:
             if parameter.type != PointerType(CONSTANT):
                 raise Unsupported(f"the argument {parameter.name}, an object outside constant memory")
@@ -58,7 +58,7 @@ def bind_arguments(state: State, kernel: Function) -> list[Datum]:
             rows = _rows(_contents(argument))[:, : state.layout.store_size(parameter.type)]
             data = rows.repeat(state.item_count if argument.later else 1, 0)
             value = decode(state, Raw(data), parameter.type, kernel.line)
-            if isinstance(value, Lanes):
+            if isinstance(value, LaneValues):
                 value.origin = state.derive(value.origin, lambda root: Root(root.target, BUFFER_ALIGN))
             values.append(value)
     return values
@@ -74,7 +74,7 @@ def _rows(contents: list[bytes]) -> Array:
 
 def _constant_bytes(
     state: State, name: str, contents: list[bytes], align: int, known: list[range] | None = None
-) -> Lanes:
+) -> LaneValues:
     """A pointer to an object with one content for all inputs, or one for each."""
     if name not in state.symbols:
         size, lanes_each = len(contents[0]), state.count // len(contents)
@@ -87,7 +87,7 @@ def _constant_bytes(
             )
             causes[[offset for field in known for offset in field]] = 0
         state.symbols[name] = state.number(Root(target, align))
-    return Lanes(np.zeros(1, state.width(PointerType(CONSTANT)).dtype), None, state.symbols[name])
+    return LaneValues(np.zeros(1, state.width(PointerType(CONSTANT)).dtype), None, state.symbols[name])
 
 
 def _check_offered(state: State, instruction: Instruction) -> None:
@@ -106,7 +106,7 @@ def _check_offered(state: State, instruction: Instruction) -> None:
 
 
 @operation("llvm.amdgcn.dispatch.ptr")
-def _dispatch_pointer(state: State, instruction: Instruction) -> Lanes:
+def _dispatch_pointer(state: State, instruction: Instruction) -> LaneValues:
     _check_offered(state, instruction)
     return _constant_bytes(
         state, "the dispatch packet", [dispatch_packet(state.dispatch, 0, 0)], 64, [range(2, 24)]
@@ -114,7 +114,7 @@ def _dispatch_pointer(state: State, instruction: Instruction) -> Lanes:
 
 
 @operation("llvm.amdgcn.implicitarg.ptr")
-def _hidden_pointer(state: State, instruction: Instruction) -> Lanes:
+def _hidden_pointer(state: State, instruction: Instruction) -> LaneValues:
     _check_offered(state, instruction)
     if not re.search(r'_code_object_version", i32 [5-9]00', " ".join(state.module.metadata.values())):
         raise Unsupported(
@@ -132,17 +132,17 @@ def _hidden_pointer(state: State, instruction: Instruction) -> Lanes:
         for axis in _AXES
     ),
 )
-def _query(state: State, instruction: Instruction) -> Lanes:
+def _query(state: State, instruction: Instruction) -> LaneValues:
     _check_offered(state, instruction)
     *_, query, letter = name_of(instruction).replace(".id.", ".").replace(".size.", ".").split(".")
     axis, dispatch = _AXES.index(letter), state.dispatch
     sizes = {"local": dispatch.workgroup[axis], "ngroups": dispatch.grid[axis]}
     sizes["global"] = sizes["local"] * sizes["ngroups"]
     if query in sizes:
-        return Lanes(np.array([sizes[query]], np.uint32))
+        return LaneValues(np.array([sizes[query]], np.uint32))
     group, local = np.divmod(state.items.astype(np.uint32), dispatch.group_size)
     index, extent = (local, dispatch.workgroup) if query in ("workitem", "tidig") else (group, dispatch.grid)
-    return Lanes(index // (1, extent[0], extent[0] * extent[1])[axis] % extent[axis])
+    return LaneValues(index // (1, extent[0], extent[0] * extent[1])[axis] % extent[axis])
 
 
 @operation(

@@ -6,7 +6,16 @@ from kernel.ir.model import Instruction
 from kernel.ir.types import FloatType, scalar_of
 from simulator.reference.encoding import decode, encode
 from simulator.reference.floating import apply_flags
-from simulator.reference.lanes import Array, Datum, Lanes, choose, float_dtype, rearrange, stretched, tainted
+from simulator.reference.lanes import (
+    Array,
+    Datum,
+    LaneValues,
+    choose,
+    float_dtype,
+    rearrange,
+    stretched,
+    tainted,
+)
 from simulator.reference.state import State, operation
 
 
@@ -17,7 +26,7 @@ def _same(state: State, instruction: Instruction, value: Datum, *hints: Datum) -
 
 
 @operation("bitcast")
-def _bitcast(state: State, instruction: Instruction, value: Lanes) -> Datum:
+def _bitcast(state: State, instruction: Instruction, value: LaneValues) -> Datum:
     source, line = instruction.operands[0].type, instruction.line
     return (
         value
@@ -28,30 +37,30 @@ def _bitcast(state: State, instruction: Instruction, value: Lanes) -> Datum:
 
 def with_float_flags(state: State, instruction: Instruction, value: Datum) -> Datum:
     """For `select` and `phi`."""
-    if not (isinstance(value, Lanes) and isinstance(scalar_of(instruction.type), FloatType)):
+    if not (isinstance(value, LaneValues) and isinstance(scalar_of(instruction.type), FloatType)):
         return value
-    result, numbers = Lanes(value.data, value.poison), value.data.view(float_dtype(instruction.type))
+    result, numbers = LaneValues(value.data, value.poison), value.data.view(float_dtype(instruction.type))
     apply_flags(state, instruction, result, [numbers], numbers == 0)
     return result
 
 
 @operation("select")
 def _select(
-    state: State, instruction: Instruction, condition: Lanes, if_true: Datum, if_false: Datum
+    state: State, instruction: Instruction, condition: LaneValues, if_true: Datum, if_false: Datum
 ) -> Datum:
     chosen = tainted(choose(condition.data.view(np.bool_), if_true, if_false), condition.poison)
     return with_float_flags(state, instruction, chosen) if instruction.flags else chosen
 
 
-def _positions(state: State, instruction: Instruction, index: Lanes, length: int) -> Lanes:
+def _positions(state: State, instruction: Instruction, index: LaneValues, length: int) -> LaneValues:
     outside = index.data >= length
-    positions = Lanes(np.where(outside, 0, index.data).astype(np.int64), index.poison)
+    positions = LaneValues(np.where(outside, 0, index.data).astype(np.int64), index.poison)
     state.spoil(instruction, positions, outside, "poison from an index past the end of a vector")
     return positions
 
 
 @operation("extractelement")
-def _extractelement(state: State, instruction: Instruction, vector: Lanes, index: Lanes) -> Datum:
+def _extractelement(state: State, instruction: Instruction, vector: LaneValues, index: LaneValues) -> Datum:
     positions = _positions(state, instruction, index, vector.data.shape[1])
     at = positions.data
 
@@ -64,7 +73,7 @@ def _extractelement(state: State, instruction: Instruction, vector: Lanes, index
 
 @operation("insertelement")
 def _insertelement(
-    state: State, instruction: Instruction, vector: Lanes, element: Lanes, index: Lanes
+    state: State, instruction: Instruction, vector: LaneValues, element: LaneValues, index: LaneValues
 ) -> Datum:
     positions = _positions(state, instruction, index, vector.data.shape[1])
     here = positions.data[:, None] == np.arange(vector.data.shape[1])
@@ -76,7 +85,9 @@ def _insertelement(
 
 
 @operation("shufflevector")
-def _shufflevector(state: State, instruction: Instruction, first: Lanes, second: Lanes, mask: Lanes) -> Datum:
+def _shufflevector(
+    state: State, instruction: Instruction, first: LaneValues, second: LaneValues, mask: LaneValues
+) -> Datum:
     picks = _positions(state, instruction, mask, 2 * first.data.shape[1])
 
     def shuffle(left: Array, right: Array) -> Array:

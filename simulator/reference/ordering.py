@@ -39,8 +39,8 @@ def require_convergent(state: State, instruction: Instruction) -> None:
 def _barrier(state: State, instruction: Instruction) -> None:
     require_convergent(state, instruction)
     if state.lanes is not state.every_lane:
-        deed = "reaches a barrier that others of its group do not reach with it"
-        state.forbid(instruction, ~whole_groups(state, state.mask), deed)
+        action = "reaches a barrier that others of its group do not reach with it"
+        state.forbid(instruction, ~whole_groups(state, state.mask), action)
     if state.target.is_r600:
         state.released[LDS][state.lanes] = state.serial
     for space in (LDS, GLOBAL):

@@ -20,7 +20,7 @@ from kernel.ir.types import (
 from kernel.ir.values import IntConstant
 from simulator.reference.addresses import ADDRESS, identity, is_movable, null_of, reaches
 from simulator.reference.causes import Grade
-from simulator.reference.lanes import Array, Lanes, any_set, poison_of, rearrange, width_of, worst
+from simulator.reference.lanes import Array, LaneValues, any_set, poison_of, rearrange, width_of, worst
 from simulator.reference.state import State, operation
 
 
@@ -30,13 +30,13 @@ def space_of(type_: Type) -> int:
     return pointer.space
 
 
-def _sizes(state: State, pointer: Lanes) -> Array | int:
+def _sizes(state: State, pointer: LaneValues) -> Array | int:
     if isinstance(pointer.origin, int):
         return state.roots[pointer.origin].target.size
     return state.each_root(pointer.origin, lambda root: root.target.size)
 
 
-def _widened(value: Lanes, length: int) -> Lanes:
+def _widened(value: LaneValues, length: int) -> LaneValues:
     return value if value.data.ndim == 2 else rearrange(lambda plane: plane[:, None].repeat(length, 1), value)
 
 
@@ -60,12 +60,14 @@ def _steps(state: State, instruction: Instruction) -> Iterator[tuple[int, int | 
 
 
 @operation("getelementptr")
-def _getelementptr(state: State, instruction: Instruction, base: Lanes, *indices: Lanes) -> Lanes:
+def _getelementptr(
+    state: State, instruction: Instruction, base: LaneValues, *indices: LaneValues
+) -> LaneValues:
     if isinstance(instruction.type, VectorType):
         length = instruction.type.length
         base, indices = _widened(base, length), tuple(_widened(index, length) for index in indices)
     size, flags = state.width(instruction.type), instruction.flags
-    result = Lanes(base.data, base.poison, base.origin)
+    result = LaneValues(base.data, base.poison, base.origin)
     stops, false = [base.data], []
     for position, count, stride in _steps(state, instruction):
         reach = (size.sign - 1) // max(stride, 1)
@@ -97,12 +99,12 @@ def _getelementptr(state: State, instruction: Instruction, base: Lanes, *indices
 
 
 @operation("addrspacecast")
-def _addrspacecast(state: State, instruction: Instruction, pointer: Lanes) -> Lanes:
+def _addrspacecast(state: State, instruction: Instruction, pointer: LaneValues) -> LaneValues:
     old, new = space_of(instruction.operands[0].type), space_of(instruction.type)
     old_size, new_size = state.width(instruction.operands[0].type), state.width(instruction.type)
     segments = {old, new} & {LDS, PRIVATE}
     if not segments and old_size is new_size:
-        result = Lanes(pointer.data, pointer.poison, pointer.origin)
+        result = LaneValues(pointer.data, pointer.poison, pointer.origin)
     elif not segments or FLAT not in (old, new):
         raise Unsupported(f"a cast from address space {old} to {new}")
     else:
@@ -113,7 +115,7 @@ def _addrspacecast(state: State, instruction: Instruction, pointer: Lanes) -> La
         bare = pointer.origin_plane() == 0
         null = bare & (pointer.data == null_of(old))
         data = np.where(null, new_size.dtype.type(null_of(new)), new_size.wrap(pointer.data))
-        result = Lanes(data, pointer.poison, origin)
+        result = LaneValues(data, pointer.poison, origin)
         below = old_size.signed(pointer.data) < 0
         state.spoil(instruction, result, (bare | below) & ~null, ADDRESS, Grade.UNPREDICTABLE)
     astray = state.each_root(
@@ -124,7 +126,7 @@ def _addrspacecast(state: State, instruction: Instruction, pointer: Lanes) -> La
 
 
 def compare_pointers(
-    state: State, instruction: Instruction, left: Lanes, right: Lanes, result: Lanes
+    state: State, instruction: Instruction, left: LaneValues, right: LaneValues, result: LaneValues
 ) -> None:
     """Corrects a comparison of offsets into one of pointers."""
     same = state.each_root(left.origin, identity) == state.each_root(right.origin, identity)
@@ -143,12 +145,12 @@ def compare_pointers(
 
 
 @operation("llvm.ptrmask")
-def _ptrmask(state: State, instruction: Instruction, pointer: Lanes, mask: Lanes) -> Lanes:
+def _ptrmask(state: State, instruction: Instruction, pointer: LaneValues, mask: LaneValues) -> LaneValues:
     size = state.width(instruction.type)
     if mask.data.dtype != size.dtype:
         raise Unsupported("llvm.ptrmask with a mask that is not as wide as the pointer")
     bases = size.wrap(state.each_root(pointer.origin, lambda root: root.target.address or 0))
-    result = Lanes((pointer.data + bases & mask.data) - bases, poison_of(pointer, mask), pointer.origin)
+    result = LaneValues((pointer.data + bases & mask.data) - bases, poison_of(pointer, mask), pointer.origin)
     beyond = ~mask.data >= state.each_root(pointer.origin, lambda root: root.align)
     state.spoil(
         instruction,
@@ -161,9 +163,9 @@ def _ptrmask(state: State, instruction: Instruction, pointer: Lanes, mask: Lanes
 
 
 @operation("llvm.amdgcn.is.shared", "llvm.amdgcn.is.private")
-def _is_in_segment(state: State, instruction: Instruction, pointer: Lanes) -> Lanes:
+def _is_in_segment(state: State, instruction: Instruction, pointer: LaneValues) -> LaneValues:
     space = LDS if instruction.callee_name == "@llvm.amdgcn.is.shared" else PRIVATE
-    result = Lanes(
+    result = LaneValues(
         state.each_root(pointer.origin, lambda root: root.target.space == space, np.uint8), pointer.poison
     )
     state.spoil(instruction, result, pointer.data > _sizes(state, pointer), ADDRESS, Grade.UNPREDICTABLE)

@@ -20,7 +20,7 @@ from simulator.reference.facts import Facts
 from simulator.reference.lanes import (
     Array,
     Datum,
-    Lanes,
+    LaneValues,
     Origin,
     Width,
     any_set,
@@ -200,16 +200,16 @@ class State:
         hits = bad.reshape(len(bad), -1).any(1) & self.mask
         return int(hits.argmax()) if np.count_nonzero(hits) else None
 
-    def invalid(self, instruction: Instruction, lane: int, deed: str) -> InvalidCase:
-        return InvalidCase(f"line {instruction.line}: {self.who(lane)} {deed}")
+    def invalid(self, instruction: Instruction, lane: int, action: str) -> InvalidCase:
+        return InvalidCase(f"line {instruction.line}: {self.who(lane)} {action}")
 
     def who(self, lane: int) -> str:
         return name_work_item(self.dispatch, lane % self.item_count)
 
-    def forbid(self, instruction: Instruction, bad: Array, deed: str) -> None:
+    def forbid(self, instruction: Instruction, bad: Array, action: str) -> None:
         lane = self.first_lane(bad)
         if lane is not None:
-            raise self.invalid(instruction, lane, deed)
+            raise self.invalid(instruction, lane, action)
 
     def require_known(self, instruction: Instruction, value: Datum, use: str) -> None:
         for leaf in leaves(value):
@@ -218,7 +218,7 @@ class State:
                 raise self.invalid(instruction, lane, f"{use} {cause}")
 
     def spoil(
-        self, instruction: Instruction, value: Lanes, where: Array, why: str, grade: Grade = Grade.POISON
+        self, instruction: Instruction, value: LaneValues, where: Array, why: str, grade: Grade = Grade.POISON
     ) -> None:
         """Makes elements of a value that is still being built poison."""
         if any_set(where):

@@ -6,7 +6,7 @@ from kernel.ir.model import Instruction
 from kernel.ir.types import ArrayType, FloatType, PointerType, StructType, Type, VectorType, scalar_of
 from simulator.reference.causes import LAST_NAN
 from simulator.reference.encoding import members
-from simulator.reference.lanes import Datum, Lanes, float_dtype, stretched
+from simulator.reference.lanes import Datum, LaneValues, float_dtype, stretched
 from simulator.reference.state import State
 
 
@@ -28,7 +28,7 @@ def _spell(state: State, lane: int, value: Datum, type_: Type) -> str:
         assert isinstance(type_, StructType | ArrayType)
         parts = zip(value, members(state, type_), strict=True)
         return "{" + ", ".join(_spell(state, lane, part, member) for part, (_, member) in parts) + "}"
-    assert isinstance(value, Lanes)
+    assert isinstance(value, LaneValues)
     data, poison, origins = (
         stretched(plane, state.count)[lane : lane + 1].ravel()
         for plane in (value.data, value.poison_plane(), value.origin_plane())

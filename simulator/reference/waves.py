@@ -1,4 +1,4 @@
-"""Operations across the lanes of a wave., whose size is that of the build."""
+"""Operations across the lanes of a wave, whose size is that of the build."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ from kernel.targets import Feature
 from simulator.reference.lanes import (
     Array,
     Datum,
-    Lanes,
+    LaneValues,
     choose,
     leaves,
     poison_of,
@@ -29,7 +29,7 @@ def _positions(state: State, size: int) -> Array:
     return state.every_lane % state.dispatch.group_size % size
 
 
-def _differs(first: Lanes, second: Lanes) -> Array:
+def _differs(first: LaneValues, second: LaneValues) -> Array:
     differs: Array = (first.data != second.data) | (first.origin_plane() != second.origin_plane())
     return differs
 
@@ -38,11 +38,11 @@ def _in_each_wave(state: State, formula: Formula) -> Datum:
     return formula(state.wave_size(), _positions(state, state.wave_size()))
 
 
-def _from_lanes(state: State, value: Lanes, lanes: Array) -> Lanes:
+def _from_lanes(state: State, value: LaneValues, lanes: Array) -> LaneValues:
     return rearrange(lambda plane: stretched(plane, state.count)[lanes], value)
 
 
-def _from_first_active(state: State, value: Lanes, positions: Array) -> Lanes:
+def _from_first_active(state: State, value: LaneValues, positions: Array) -> LaneValues:
     candidates = state.lanes.searchsorted(state.every_lane - positions)
     return _from_lanes(state, value, state.lanes.take(candidates, mode="clip"))
 
@@ -62,44 +62,44 @@ def _require_convergence(state: State, instruction: Instruction) -> None:
 
 
 def _fetch(
-    state: State, instruction: Instruction, value: Lanes, positions: Array, sources: Array, size: int
-) -> Lanes:
+    state: State, instruction: Instruction, value: LaneValues, positions: Array, sources: Array, size: int
+) -> LaneValues:
     """Each lane gets the value of the lane at `sources` in its wave."""
     local = state.every_lane % state.dispatch.group_size
     present = (sources >= 0) & (sources < size) & (local - positions + sources < state.dispatch.group_size)
     result = _from_lanes(state, value, state.every_lane + np.where(present, sources - positions, 0))
-    absent = Lanes(present)
+    absent = LaneValues(present)
     state.spoil(instruction, absent, ~present, "a value from a lane that does not run")
     spoiled = tainted(result, absent.poison)
-    assert isinstance(spoiled, Lanes)
+    assert isinstance(spoiled, LaneValues)
     return spoiled
 
 
 @operation("llvm.amdgcn.wavefrontsize")
 def _wave_size(state: State, instruction: Instruction) -> Datum:
-    return _in_each_wave(state, lambda size, _: Lanes(np.array([size], np.uint32)))
+    return _in_each_wave(state, lambda size, _: LaneValues(np.array([size], np.uint32)))
 
 
 @operation("llvm.amdgcn.mbcnt.lo", "llvm.amdgcn.mbcnt.hi")
-def _count_lower_lanes(state: State, instruction: Instruction, mask: Lanes, addend: Lanes) -> Datum:
+def _count_lower_lanes(state: State, instruction: Instruction, mask: LaneValues, addend: LaneValues) -> Datum:
     start = 32 if name_of(instruction).endswith("hi") else 0
 
-    def formula(size: int, positions: Array) -> Lanes:
+    def formula(size: int, positions: Array) -> LaneValues:
         below = ((1 << np.clip(positions - start, 0, 32)) - 1).astype(np.uint32)
-        return Lanes(np.bitwise_count(mask.data & below) + addend.data, poison_of(mask, addend))
+        return LaneValues(np.bitwise_count(mask.data & below) + addend.data, poison_of(mask, addend))
 
     return _in_each_wave(state, formula)
 
 
 @operation("llvm.amdgcn.readfirstlane")
-def _readfirstlane(state: State, instruction: Instruction, value: Lanes) -> Datum:
+def _readfirstlane(state: State, instruction: Instruction, value: LaneValues) -> Datum:
     if state.first_lane(varies_in_a_wave(state, value)) is not None:
         _require_convergence(state, instruction)
     return _in_each_wave(state, lambda _, positions: _from_first_active(state, value, positions))
 
 
 @operation("llvm.amdgcn.readlane")
-def _readlane(state: State, instruction: Instruction, value: Lanes, lane: Lanes) -> Datum:
+def _readlane(state: State, instruction: Instruction, value: LaneValues, lane: LaneValues) -> Datum:
     _require_convergence(state, instruction)
     state.require_known(instruction, lane, "takes a lane's number from")
     state.forbid(instruction, varies_in_a_wave(state, lane), "names another lane than the rest of its wave")
@@ -108,7 +108,7 @@ def _readlane(state: State, instruction: Instruction, value: Lanes, lane: Lanes)
 
 
 @operation("llvm.amdgcn.ds.bpermute")
-def _bpermute(state: State, instruction: Instruction, address: Lanes, value: Lanes) -> Datum:
+def _bpermute(state: State, instruction: Instruction, address: LaneValues, value: LaneValues) -> Datum:
     _require_convergence(state, instruction)
     wanted = address.data.astype(np.int64) >> 2
 
@@ -122,7 +122,7 @@ def _bpermute(state: State, instruction: Instruction, address: Lanes, value: Lan
 
 
 @operation("llvm.amdgcn.ds.swizzle")
-def _swizzle(state: State, instruction: Instruction, value: Lanes, pattern: Lanes) -> Datum:
+def _swizzle(state: State, instruction: Instruction, value: LaneValues, pattern: LaneValues) -> Datum:
     _require_convergence(state, instruction)
     bits, positions = int(pattern.data[0]), _positions(state, 32)
     if bits >> 8 == 0x80:
@@ -151,19 +151,19 @@ def _dpp_sources(control: int, positions: Array) -> Array:
 
 
 @operation("llvm.amdgcn.update.dpp", "llvm.amdgcn.mov.dpp")
-def _dpp(state: State, instruction: Instruction, *operands: Lanes) -> Datum:
+def _dpp(state: State, instruction: Instruction, *operands: LaneValues) -> Datum:
     _require_convergence(state, instruction)
     old, value = operands[0], operands[-5]
     control, rows, banks, zero_fill = (int(operand.data[0]) for operand in operands[-4:])
     if len(operands) == 5:
-        old = Lanes(value.data)
+        old = LaneValues(value.data)
         state.spoil(instruction, old, np.ones(1, np.bool_), "a lane that llvm.amdgcn.mov.dpp does not write")
 
     def formula(size: int, positions: Array) -> Datum:
         columns = _dpp_sources(control, positions)
         fetched = _fetch(state, instruction, value, positions, (positions & ~15) + columns, size)
         moved = choose(
-            columns & 15 == columns, fetched, Lanes(np.zeros_like(value.data)) if zero_fill else old
+            columns & 15 == columns, fetched, LaneValues(np.zeros_like(value.data)) if zero_fill else old
         )
         return choose(rows >> (positions >> 4) & banks >> (positions >> 2 & 3) & 1 != 0, moved, old)
 

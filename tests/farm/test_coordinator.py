@@ -8,7 +8,7 @@ import pytest
 
 from farm.campaign.coordinator import Coordinator
 from farm.campaign.planning import set_limits
-from farm.store.records import UNTRIAGED, State
+from farm.store.records import UNTRIAGED, TriageState
 from oracle.verdicts import Verdict
 from simulator.rules import Kind
 from tests.farm.campaigns import PLAN, failing, new_campaign, result_of, triaged
@@ -112,7 +112,10 @@ def test_a_failure_whose_triage_kills_its_worker_stays_in_the_counts(store):
 
     run(store, Poisoned(every(10)), 100)
     (alike,) = store.failure_counts(UNTRIAGED)
-    assert (alike.state, [case.number for case in store.failing_cases(alike)]) == (State.UNEXPLAINED, [10])
+    assert (alike.state, [case.number for case in store.failing_cases(alike)]) == (
+        TriageState.UNEXPLAINED,
+        [10],
+    )
     assert store.findings()[0].hits == 9
 
 

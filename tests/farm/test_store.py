@@ -5,7 +5,7 @@ import pytest
 
 from farm.store import folder as files
 from farm.store.reading import read_campaign
-from farm.store.records import UNTRIAGED, State
+from farm.store.records import UNTRIAGED, TriageState
 from farm.store.writing import MAX_REASONS, record_campaign
 from kernel.errors import UsageError
 from oracle.verdicts import Verdict
@@ -64,7 +64,7 @@ def test_hits_are_shown_or_presumed_and_the_smallest_reproducer_stays(store):
     (finding,) = store.findings()
     assert (finding.shown, finding.presumed, finding.triaged) == ({0: 4}, {0: 1}, 3)
     assert finding.reproducer.read_text() == "; 9 instructions\n"
-    assert [(alike.state, alike.count) for alike in store.failure_counts(UNTRIAGED)] == [(State.NEW, 1)]
+    assert [(alike.state, alike.count) for alike in store.failure_counts(UNTRIAGED)] == [(TriageState.NEW, 1)]
 
 
 def test_a_sampled_hit_moves_to_the_bug_that_it_really_is(store):

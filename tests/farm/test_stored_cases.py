@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from farm.store import writing
 from farm.store.reading import read_campaign
-from farm.store.records import State
+from farm.store.records import TriageState
 from farm.store.writing import record_campaign
 from kernel.shipped import PACKAGES, SOURCE_ROOT
 from tests.farm.campaigns import failing, new_campaign, result_of
@@ -43,7 +43,7 @@ def later_release(*edits):
 def test_a_campaign_is_triaged_gated_and_shown_after_the_generators_changed(ldsfarm):
     [known] = fuzz_until_a_finding(ldsfarm, "llvm:22", 1, "campaign")
     with record_campaign(Path("campaign")) as store:
-        store.db.execute("UPDATE failures SET state = ?, finding = 0", (State.NEW,))
+        store.db.execute("UPDATE failures SET state = ?, finding = 0", (TriageState.NEW,))
         store.commit()
         hits = {number for (number,) in store.db.execute("SELECT number FROM failures")}
         passed = min(set(range(store.progress.next_case + 1)) - hits)

@@ -77,7 +77,7 @@ def test_every_id_in_every_dimension(tmp_path):
     ]
 
 
-def test_a_fault_inside_a_built_in_names_the_line_of_its_call(tmp_path):
+def test_undefined_behaviour_inside_a_built_in_names_the_line_of_its_call(tmp_path):
     text = compiled(tmp_path, "if (get_local_id(0)) barrier(CLK_LOCAL_MEM_FENCE);")
     line = text[: text.index("call void @_Z7barrierj")].count("\n") + 1
     assert read_case(text).text.split("\n")[line - 1] == text.split("\n")[line - 1]

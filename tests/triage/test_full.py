@@ -7,7 +7,7 @@ from tests.triage.known import compiler, failing, known_text, triaged
 from triage import minimize
 from triage.full import triage
 from triage.predicate import compilers_own_failure, steps_of
-from triage.records import Outcome
+from triage.records import ReplayOutcome
 from triage.replay import build_for, replay
 
 SEVEN = (
@@ -26,7 +26,7 @@ def test_seven_bugs_get_seven_signatures_and_small_reproducers():
     for each in results.values():
         assert each.instructions <= 20
         assert not re.search(r"^  .*\b(undef|poison|null)\b", each.reproducer, re.M)
-        assert replay(each.reproducer, compiler("llvm:22")).outcome is Outcome.SAME_BUG
+        assert replay(each.reproducer, compiler("llvm:22")).outcome is ReplayOutcome.SAME_BUG
 
 
 def test_one_bug_has_one_signature_on_another_chip_compiler_and_build():
@@ -41,10 +41,10 @@ def test_where_opt_only_prepares_the_bug_the_reproducer_needs_llc_alone():
     text = known_text("lsv-overlap").replace("%src, i32 30", "%src, i32 %thirty")
     text = text.replace("  %row =", "  %thirty = call i32 @thirty()\n  %row =")
     text += "define internal i32 @thirty() {\n  ret i32 30\n}\n"
-    assert replay(text, compiler("embedded")).outcome is Outcome.PASS
+    assert replay(text, compiler("embedded")).outcome is ReplayOutcome.PASS
     result = triage(*failing(with_header(text, {"flags": "-opt-O3"})))
     assert result.bug.signature == triaged("lsv-overlap").bug.signature
-    assert replay(result.reproducer, compiler("llvm:19")).outcome is Outcome.PASS
+    assert replay(result.reproducer, compiler("llvm:19")).outcome is ReplayOutcome.PASS
     assert read_case(result.reproducer).launch.flags is None
 
 
@@ -79,7 +79,7 @@ def test_a_crash_is_reduced_and_replayed_where_the_reference_cannot_run():
     result = triage(text, build, compilers_own_failure(text, build))
     assert result.instructions <= 12
     assert not steps_of(result.reproducer, build.target)
-    assert replay(result.reproducer, compiler("embedded")).outcome is Outcome.SAME_BUG
+    assert replay(result.reproducer, compiler("embedded")).outcome is ReplayOutcome.SAME_BUG
 
 
 def test_a_failure_that_does_not_come_back_gives_nothing():

@@ -1,7 +1,7 @@
 import os
 from contextlib import closing
 
-from farm.campaign.planning import Request, new_settings
+from farm.campaign.planning import CampaignRequest, new_settings
 from tests.farm.processes import children_of
 from workers import pool
 from workers.messages import Batch
@@ -10,7 +10,7 @@ from workers.toolchain import open_toolchain
 
 def test_a_child_makes_way_for_a_fresh_one_and_no_task_is_lost(monkeypatch):
     monkeypatch.setattr(pool, "TASKS_PER_CHILD", 2)
-    request = Request(compilers=["embedded"], mcpus=["gfx900"], builds=["O2"], seed=1)
+    request = CampaignRequest(compilers=["embedded"], mcpus=["gfx900"], builds=["O2"], seed=1)
     with open_toolchain(request.setup()) as toolchain:
         plan = new_settings(request, toolchain).plan
     others = set(children_of(os.getpid()))

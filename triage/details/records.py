@@ -1,8 +1,8 @@
-"""A dossier crosses the network and is stored, so it holds only text and numbers."""
+"""The details of a finding. They cross the network and are stored, so they hold only text and numbers."""
 
 from msgspec import Struct
 
-from oracle.layout.frames import Frame
+from oracle.layout.frames import LdsFrame
 
 
 class Line(Struct, frozen=True, array_like=True):
@@ -43,4 +43,4 @@ class FindingDetails(Struct, frozen=True):
     around_pass: tuple[Row, ...] = ()
     """Empty if no pass is blamed, or llc cannot print what it does."""
     assembly: tuple[Row, ...] = ()
-    frames: tuple[Frame, ...] = ()
+    frames: tuple[LdsFrame, ...] = ()

@@ -1,4 +1,4 @@
-"""Gathers the dossier of a reproducer."""
+"""Gathers the details of a finding from its reproducer."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,7 +17,7 @@ from optimizer.builds import Build, pair_for_flags
 from optimizer.calls import Compiler
 from optimizer.passes import ir_around_pass
 from oracle.compare import Difference, differences
-from oracle.layout.frames import Frame
+from oracle.layout.frames import LdsFrame
 from simulator.runs import Run
 from triage.details.records import FindingDetails, Row, WrongWord
 from triage.details.rows import code_lines, dump_lines, side_by_side
@@ -56,14 +56,14 @@ def _around_pass(text: str, build: Build, name: str | None) -> tuple[Row, ...]:
     return side_by_side(*map(dump_lines, dumps)) if dumps else ()
 
 
-def _frames(text: str, build: Build) -> tuple[Frame, ...]:
+def _frames(text: str, build: Build) -> tuple[LdsFrame, ...]:
     with suppress(InvalidCase, Unsupported):
         return tuple(frame for frame in frames_of(text, build) if frame.slots)
     return ()
 
 
 def _wrong_words(text: str, build: Build, assembly: str) -> tuple[int, tuple[WrongWord, ...]]:
-    """After a hazard the buffers are unfinished, and say nothing."""
+    """How many bytes are wrong, and the first wrong words. A run that a violation stopped gives none."""
     with suppress(InvalidCase, Unsupported):
         for expected_run in prepare(text, build).expected_runs:
             run = expected_run.run(assembly, build.target)

@@ -145,7 +145,7 @@ def test_a_waiver_without_a_compiler_is_noted_and_covers_no_catch_all(ldsfarm):
     assert code == 0 and "could share" not in str(decision["notes"])
 
 
-def test_hits_that_cannot_be_settled_are_not_waived(ldsfarm):
+def test_hits_that_cannot_be_triaged_are_not_waived(ldsfarm):
     with_hits("known", presumed=2, untriaged=3, by="0.0.1")
     code, decision = gate(ldsfarm, *waive(KNOWN))
     assert (code, decision["untold"], decision["waived"][0]["hits"]) == (1, 5, 1)

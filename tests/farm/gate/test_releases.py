@@ -7,7 +7,7 @@ from pathlib import Path
 from checker.examine import examine
 from checker.same_failure import fails_alike
 from farm.store.reading import read_campaign
-from farm.store.records import State
+from farm.store.records import TriageState
 from farm.store.writing import record_campaign
 from optimizer.compilers import open_compiler
 from optimizer.conda import conda_prefix
@@ -53,14 +53,14 @@ def test_waivers_and_a_baseline_let_the_known_bug_through_and_no_other(ldsfarm):
 
     fuzz_until_a_finding(ldsfarm, "llvm:22", 2, "second")
     with record_campaign(Path("second")) as store:
-        store.db.execute("UPDATE failures SET state = ?", (State.PRESUMED,))
+        store.db.execute("UPDATE failures SET state = ?", (TriageState.PRESUMED,))
         cases = store.open_batch(2).stop
         store.commit()
     code, decision = gate(ldsfarm, "--dir", "second", *FEW, *waive(known["id"], compiler="llvm:22"))
     assert (code, decision["untold"], [each["id"] for each in decision["waived"]]) == (0, 0, [known["id"]])
-    with read_campaign(Path("second")) as settled:
-        assert settled.progress.cases == cases
-        assert {alike.state for alike in settled.failure_counts()} == {State.SHOWN}
+    with read_campaign(Path("second")) as finished:
+        assert finished.progress.cases == cases
+        assert {alike.state for alike in finished.failure_counts()} == {TriageState.SHOWN}
 
     same_bug = planted("s/^$/; patched/")
     assert gate(ldsfarm, "--dir", "second", *FEW, "--baseline", same_bug)[0] == 0

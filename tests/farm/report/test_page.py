@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from farm.report.page import write_report
 from farm.store.writing import finding_id, record_campaign
-from oracle.layout.frames import Frame, Slot
+from oracle.layout.frames import LdsFrame, LdsSlot
 from tests.farm.campaigns import failing, triaged
 from tests.farm.gate.made_up import campaign, waive
 from tests.farm.processes import PASSWORD, Processes, RedisServer, wait_for
@@ -49,7 +49,7 @@ def open_report(page):
 
 
 def make_findings():
-    frame = Frame("@k", 100, (Slot(HOSTILE, 0, 25, 4), Slot("@b", 50, 50, 4)))
+    frame = LdsFrame("@k", 100, (LdsSlot(HOSTILE, 0, 25, 4), LdsSlot("@b", 50, 50, 4)))
     rows = (Row(Line(1, HOSTILE), Line(1, HOSTILE, culprit=True)), Row())
     details = FindingDetails(("llc", HOSTILE), around_pass=rows, assembly=rows, frames=(frame,))
     with campaign(failing=[failing(1), failing(2)]) as store:

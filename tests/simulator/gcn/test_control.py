@@ -1,4 +1,4 @@
-"""Branches, calls, waits and mode registers. Barriers and traps are among the hazards."""
+"""Branches, calls, waits and mode registers. Barriers and traps are in test_rules.py."""
 
 import re
 

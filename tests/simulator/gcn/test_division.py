@@ -1,4 +1,4 @@
-"""LLVM's division sequences against the reference. The manuals' pseudocode for their steps is faulty."""
+"""LLVM's division sequences against the reference. The manuals' pseudocode for their steps is wrong."""
 
 import itertools
 

@@ -215,7 +215,7 @@ def test_rule(rule, code, wrong, right, launch):
     assert Rig(code.format(right), **launch).failure() is None
 
 
-def test_a_hazard_names_both_instructions():
+def test_a_violation_names_both_instructions():
     failure = Rig(f"{LOAD}\n{STORE}").failure()
     assert failure.detail == f"`{STORE}` (line 6) uses v2 before `{LOAD}` (line 5) has landed"
     assert failure.opcodes == ("global_store_dword", "global_load_dword")
