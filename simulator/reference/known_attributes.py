@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from kernel.errors import Unsupported
+from kernel.ir.builtins import BUILTIN_MARK
 
 _OF_FUNCTIONS = (
     "align alwaysinline argmemonly builtin cold comdat convergent denormal_fpenv "
@@ -40,7 +41,7 @@ def require_known(attributes: str, owner: str) -> None:
     """Raises Unsupported. Attribute groups must be spelt out."""
     # Metadata attachments come last, and claim nothing that the compiler may not drop.
     for string, keyword in _WORD.findall(re.sub(r"(^| )![\w.]+ !.*", "", attributes)):
-        if string and not _STRINGS.fullmatch(string):
+        if string and f'"{string}"' != BUILTIN_MARK and not _STRINGS.fullmatch(string):
             raise Unsupported(f'the attribute "{string}" of {owner}')
         if keyword and keyword not in _KEYWORDS:
             raise Unsupported(f"the attribute {keyword} of {owner}")

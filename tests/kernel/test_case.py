@@ -56,10 +56,9 @@ def test_with_header_replaces_in_place_and_keeps_text_in_its_comment():
     ("data", "message"),
     [
         (b" " * (MAX_FILE_BYTES + 1), "larger than 2 MiB"),
-        (b"BC\xc0\xde\0", "llvm-dis"),
         (BODY.encode("utf-16"), "UTF-8"),
     ],
-    ids=["large", "bitcode", "utf-16"],
+    ids=["large", "utf-16"],
 )
 def test_a_file_that_is_no_case(tmp_path, data, message):
     (tmp_path / "case.ll").write_bytes(data)

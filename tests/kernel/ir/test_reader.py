@@ -49,7 +49,12 @@ def as_llvm_reads(text):
 @pytest.mark.parametrize(
     "text",
     [pytest.param(RARE_FORMS, id="rare-forms")]
-    + [pytest.param(path.read_text(), id=path.stem) for path in sorted(CASES.glob("*/*.ll"))],
+    + [
+        pytest.param(path.read_text(), id=path.stem)
+        for path in sorted(CASES.glob("*/*.ll"))
+        # The embedded LLVM is older than their syntax.
+        if path.parent.name != "main"
+    ],
 )
 def test_llvm_reads_the_same_module_from_what_was_written(text):
     assert as_llvm_reads(write_module(read_module(text))) == as_llvm_reads(text)
@@ -92,7 +97,7 @@ def test_typed_pointers_and_debug_records_are_read():
         ("%x = add i32 1, 1", "%x is defined twice"),
         ("%a = fadd i32 %x, %x", "do not suit fadd"),
         ("%a = zext i32 %x to i16", "do not suit zext"),
-        ("%a = fneg float 0.1", "expected a value of type float"),
+        ("%a = fneg float true", "expected a value of type float"),
         ("%a = freeze <2 x i8> <i8 1>", "no <2 x i8>"),
         ("%a = load i32, ptr @nowhere", "@nowhere is not defined"),
         ("%a = load i32, ptr null, align 3", "power of two"),

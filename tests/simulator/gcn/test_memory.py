@@ -323,5 +323,5 @@ def test_lanes_that_share_an_address_take_turns():
 
 
 def test_every_width_and_atomic_has_a_test():
-    assert memory_ops._SHAPE_NAMED.keys() - SIZES.keys() == set()
+    assert memory_ops._FORMAT_NAMED.keys() - SIZES.keys() == set()
     assert {*atomics.ATOMICS, *atomics._SYNONYMS} - set(" ".join(UPDATES).split()) == set()
