@@ -32,3 +32,9 @@ def test_their_commands_have_the_options_that_they_use(recipe):
 
 def test_the_pull_request_recipe_needs_nothing_that_a_fork_does_not_get():
     assert not re.search(r"\b(vars|secrets)[.\[]", RECIPES[0].read_text())
+
+
+def test_compose_builds_its_image_once():
+    compose = (Path(__file__).parents[2] / "deploy" / "compose.yaml").read_text()
+    shared, services = compose.split("\nservices:\n")
+    assert "build:" not in shared and services.count("build:") == 1

@@ -276,3 +276,9 @@ def test_what_is_not_modelled_is_refused_by_name(code, name):
 def test_neg_on_a_packed_integer_flips_its_sign_bit():
     words = Rig(f"v_pk_add_u16 v2, v0, v0 neg_lo:[0,1]\n{STORE}").words
     assert words[:64].tolist() == [0x8000 + 2 * item for item in range(64)]
+
+
+def test_a_buffer_with_a_real_descriptor_is_unsupported_and_accuses_nobody():
+    descriptor = "s_mov_b64 s[4:5], s[0:1]\ns_mov_b32 s6, 256\ns_mov_b32 s7, 0x27000"
+    with pytest.raises(Unsupported, match="buffer_load_dword with a descriptor"):
+        Rig(f"{descriptor}\nbuffer_load_dword v2, v1, s[4:7], 0 offen\n{KEEP}", mcpu="gfx900")
