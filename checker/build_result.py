@@ -50,6 +50,7 @@ def judgement_of(error: Exception) -> Judgement:
 
 
 def without_assembly(prepared: PreparedCase, build: Build, outcome: Crash | Hang | Refusal) -> Judgement:
+    """The judgement of a build that crashed, hung or refused the case."""
     if isinstance(outcome, Refusal):
         return Judgement(Verdict.INVALID, f"{build.label} refuses the case: {outcome.detail}")
     if prepared.objections:

@@ -22,7 +22,7 @@ def _book() -> None:
 
 @contextmanager
 def stage(name: str) -> Iterator[None]:
-    """Time inside a nested stage counts for that one alone."""
+    """Books the time of a block to the named stage. Time inside a nested stage counts for that one alone."""
     _book()
     _stages.append(name)
     try:
@@ -33,7 +33,7 @@ def stage(name: str) -> Iterator[None]:
 
 
 def take_seconds() -> dict[str, float]:
-    """By stage, since the last call."""
+    """The seconds of each stage since the last call."""
     _book()
     seconds = dict(_seconds)
     _seconds.clear()

@@ -43,6 +43,7 @@ _TURNED_OFF = re.compile(r"-([\w-]+-insts?|dpp\w*|sdwa|vopd|unaligned-[\w-]+|pac
 
 
 def unmodelled_features(build: Build, text: str) -> list[str]:
+    """The features that the build or the text sets, and that the simulator cannot follow."""
     asked = features_of(build.flags)
     return [
         feature

@@ -35,6 +35,8 @@ KernelRuns = tuple[Expectation, Run | None]
 
 @dataclass(frozen=True, slots=True)
 class LayoutReport:
+    """The LDS frames of a case's kernels, and what is wrong with them."""
+
     failures: tuple[Failure, ...] = ()
     """At most one for each kernel."""
     frames: tuple[LdsFrame, ...] = ()
@@ -149,4 +151,5 @@ def survey_layout(case: Case, build: Build) -> LayoutReport:
 
 
 def frames_of(text: str, build: Build) -> tuple[LdsFrame, ...]:
+    """The LDS frames that the build gives the text's kernels."""
     return survey_layout(read_case(text), build).frames

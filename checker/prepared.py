@@ -95,13 +95,14 @@ class PreparedCase:
 
 
 def prepare(text: str, build: Build, overrides: Launch | None = None) -> PreparedCase:
-    """Of the build, only the target and the wave size count."""
+    """Reads a case and runs the reference on it. Of the build, only the target and the wave size count."""
     with stage("read"):
         case = read_case(text, overrides)
     return prepare_case(case, build.target, build.wave_size(text))
 
 
 def prepare_case(case: Case, target: Target, wave_size: int | None = None) -> PreparedCase:
+    """Runs the reference on each kernel. One that is invalid or unsupported becomes an objection."""
     prepared, kernels = PreparedCase(case), kernels_to_run(case)
     with stage("reference"):
         for kernel in kernels:

@@ -10,7 +10,9 @@ from simulator.rules import Kind
 
 
 def fails_alike(text: str, build: Build, seen: Examination, other: Build) -> bool:
-    """`seen` is of `build` alone. A new bug must not pass for an old one in the same case, so the builds
+    """Whether the text fails on `other` as it does on `build`.
+
+    `seen` is of `build` alone. A new bug must not pass for an old one in the same case, so the builds
     must break the same rules with the same opcodes, and leave the same wrong values in the same bytes.
     """
     theirs = examine(text, [other])

@@ -22,12 +22,16 @@ MAX_CASES = 200
 
 @dataclass(frozen=True, slots=True)
 class Catch:
+    """What the hunt for one planted fault came to."""
+
     cases: int
     """How many were tried, the one that showed the fault included."""
     failure: Failure | None
 
 
 class Selftest:
+    """Hunts for planted faults, and for false alarms."""
+
     def __init__(self, compiler: Compiler, seed: int) -> None:
         self._compiler, self._seed = compiler, seed
         self._table = cache(lambda target: BuildTable(compiler, target))
@@ -35,7 +39,10 @@ class Selftest:
         self._judge = cache(self._judge_afresh)
 
     def hunt(self, fault: Plant, limit: int = MAX_CASES) -> Catch:
-        """LLVM has bugs of its own, so a failure counts only if the case passes without the fault."""
+        """Tries up to `limit` cases until one shows the fault.
+
+        LLVM has bugs of its own, so a failure counts only if the case passes without the fault.
+        """
         correct = next(
             (each for each in CORRECT_PASSES if fault.in_front and each.profile == fault.profile), None
         )

@@ -21,7 +21,7 @@ _INSTRUCTION_WIDTH = 72
 def trace_case(
     text: str, builds: Sequence[Build], overrides: Launch | None, work_item: int, emit: Callable[[str], None]
 ) -> None:
-    """Ends quietly where the case cannot go on; its verdict says why."""
+    """Emits what one work-item executes. Ends quietly where the case cannot go on; its verdict says why."""
 
     def trace_of(title: str, source: str) -> Trace:
         lines = [" ".join(line.partition(";")[0].split()) for line in source.split("\n")]
