@@ -19,6 +19,8 @@ RELEASES = tuple(f"llvm:{major}" for major in compilers.RELEASES)
 
 
 class Health(StrEnum):
+    """What a replay says of a compiler: without the bug, with it, or neither."""
+
     GOOD = "good"
     BAD = "bad"
     UNKNOWN = "unknown"
@@ -47,6 +49,7 @@ def past_the_releases() -> list[str]:
 
 
 def ask(text: str, spec: str) -> Answer:
+    """Replays the text on the compiler that `spec` names."""
     version, revision = None, ""
     try:
         with closing(open_compiler(spec)) as compiler:
@@ -61,7 +64,7 @@ def ask(text: str, spec: str) -> Answer:
 
 
 def turning_points(answers: Sequence[Answer]) -> dict[str, str | None]:
-    """Of the last stretch in which the bug is there."""
+    """The last good, first bad and fixing compiler of the last stretch in which the bug is there."""
     points: dict[str, str | None] = dict.fromkeys(("last_good", "first_bad", "fixed_in"))
     good = None
     for answer in answers:
@@ -75,6 +78,7 @@ def turning_points(answers: Sequence[Answer]) -> dict[str, str | None]:
 
 
 def conclusion(answers: Sequence[Answer]) -> str:
+    """In words, where the bug came and where it was fixed."""
     last_good, first_bad, fixed_in = turning_points(answers).values()
     if first_bad is None:
         return "None of these is shown to have the bug."

@@ -22,6 +22,7 @@ Tracing = tuple[int, Callable[[str], None]]
 
 
 def parse_size(option: str, text: str | None) -> Extent | None:
+    """The extent that an option gives, if it is given. Raises UsageError."""
     try:
         return None if text is None else parse_extent(text)
     except ValueError as error:
@@ -31,7 +32,10 @@ def parse_size(option: str, text: str | None) -> Extent | None:
 def judge_file(
     file: str, compiler: Compiler, overrides: Launch, allow_flags: str | None, tracing: Tracing | None = None
 ) -> Judgement:
-    """What is wrong with this file alone becomes its verdict, so that the other files are still judged."""
+    """Loads a file and judges it.
+
+    What is wrong with this file alone becomes its verdict, so that the other files are still judged.
+    """
     try:
         text = load_ir(file, compiler)
         if overrides.flags is None:

@@ -70,10 +70,12 @@ _DURATION_PART = re.compile(r"(\d{1,9}(?:\.\d+)?)\s*([dhms])\s*")
 
 
 def cores() -> int:
+    """How many cores this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def parse_duration(text: str) -> float:
+    """The seconds in a time such as `90s` or `1h30m`. Raises UsageError."""
     spelt = text.strip().lower()
     seconds = sum(float(amount) * _UNIT_SECONDS[unit] for amount, unit in _DURATION_PART.findall(spelt))
     if _DURATION_PART.sub("", spelt) or not seconds:

@@ -40,6 +40,8 @@ _TRIAGE_PAUSE_FACTOR = 20
 
 
 class BackEnd(Protocol):
+    """Whatever runs the coordinator's tasks: local processes, or the workers behind a broker."""
+
     @property
     def slots(self) -> int:
         """How many tasks can run at once."""
@@ -52,12 +54,12 @@ class BackEnd(Protocol):
     def trouble(self) -> str: ...
 
     def send(self, task: Task) -> None:
-        """Every task gets a reply in the end, if only `Lost`."""
+        """Hands over a task. Every task gets a reply in the end, if only `Lost`."""
 
     def receive(self, timeout: float) -> list[Event]: ...
 
     def acknowledge(self) -> None:
-        """What was received is committed."""
+        """Tells the back end that what was received is committed."""
 
     def close(self) -> None: ...
 
@@ -67,6 +69,8 @@ def batch_id(numbers: range) -> str:
 
 
 class Coordinator:
+    """The loop of a campaign, which sends tasks to a back end and records what comes back."""
+
     def __init__(self, store: Recorder, back_end: BackEnd) -> None:
         self._store = store
         self._progress = store.progress
@@ -93,7 +97,7 @@ class Coordinator:
         return len(self._batches) - len(self._unsent)
 
     def run(self, on_tick: Callable[[], None]) -> None:
-        """Returns when the campaign has ended or is interrupted. Raises UsageError if it cannot go on."""
+        """Runs the campaign until it ends or is interrupted. Raises UsageError if it cannot go on."""
         progress = self._progress
         progress.ended = False
         start = time.monotonic() - progress.elapsed

@@ -64,5 +64,6 @@ class _Display:
 
 @contextmanager
 def progress_display(campaign: Campaign, coordinator: Coordinator) -> Iterator[Callable[[], None]]:
+    """Gives a function to call often, which keeps the display up to date."""
     with Live(console=drawing_console(), auto_refresh=False, transient=True, redirect_stdout=False) as live:
         yield _Display(campaign, coordinator, live).tick

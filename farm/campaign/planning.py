@@ -60,10 +60,12 @@ def _plain(profile: Profile) -> dict[str, Any]:
 
 
 def wanted_targets(mcpus: Sequence[str], profile: Profile) -> list[Target]:
+    """The targets that the user names, else those of the profile, else every GCN family."""
     return list(dict.fromkeys(map(target_named, _names(mcpus or profile.targets)))) or list(GCN_FAMILIES)
 
 
 def new_settings(request: CampaignRequest, toolchain: Toolchain) -> Settings:
+    """The settings of a campaign that starts from this request."""
     identities = toolchain.fingerprint.compilers
     if len(set(identities)) < len(identities):
         raise UsageError("two of the --compiler options name the same compiler; give it once")
@@ -172,7 +174,10 @@ def require_same(request: CampaignRequest, toolchain: Toolchain, settings: Setti
 
 
 def set_limits(progress: Progress, cases: int | None, seconds: float | None) -> None:
-    """Giving an interrupted run's command again, or no limit at all, finishes that run."""
+    """Sets how many cases and seconds the run may take.
+
+    Giving an interrupted run's command again, or no limit at all, finishes that run.
+    """
     if cases is None and seconds is None:
         return
     if progress.ended or seconds != progress.time_limit:

@@ -30,7 +30,10 @@ def run_campaign(
     jobs: int,
     broker: str | None,
 ) -> None:
-    """Nothing is written until every option has proved good."""
+    """Starts the campaign in the folder, or resumes it.
+
+    Nothing is written until every option has proved good.
+    """
     with ExitStack() as stack:
         is_new = not files.holds_campaign(folder)
         if is_new:

@@ -23,6 +23,8 @@ Symptom = tuple[str, str]
 
 
 class Work(Enum):
+    """What a triage task is for."""
+
     NOVEL = auto()
     """Minimize a failure with a symptom that no finding has."""
     RECOGNISE = auto()
@@ -37,6 +39,8 @@ _WEIGHTS = {Work.RECOGNISE: 2, Work.MINIMIZE: 2, Work.SAMPLE: 1}
 
 @dataclass(frozen=True, slots=True)
 class Assignment:
+    """A triage task, and what it is for."""
+
     work: Work
     task: Triage
 
@@ -54,7 +58,10 @@ def _key(case: FailingCase) -> tuple[object, ...]:
 
 
 class TriageQueue:
-    """The store is the queue. This holds only what is in hand and what this run has spent."""
+    """Chooses the next triage tasks.
+
+    The store is the queue. This holds only what is in hand and what this run has spent.
+    """
 
     def __init__(self, store: Recorder) -> None:
         self._store = store

@@ -39,6 +39,7 @@ def corpus_files(folder: Path) -> list[Path]:
 
 
 def require_headers(paths: list[Path], allow_flags: str | None) -> None:
+    """Raises UsageError if a file's header names flags that are not allowed."""
     for path in paths:
         # `check_file` reports a file that cannot be read, and bitcode has no header.
         with suppress(InvalidCase):
@@ -46,7 +47,7 @@ def require_headers(paths: list[Path], allow_flags: str | None) -> None:
 
 
 def check_file(path: Path, name: str, compiler: Compiler, excuses: Excuses, decision: Decision) -> set[str]:
-    """Gives the findings that it hit."""
+    """Replays one file and adds its check to the decision. Gives the findings that it hit."""
     try:
         text = load_ir(path, compiler)
         replayed = replay(text, compiler)

@@ -50,7 +50,7 @@ class Demands:
 
 
 def decide(demands: Demands) -> tuple[Decision, list[dict[str, Any]]]:
-    """Also gives the blocking findings as JSON. Raises UsageError only for a usage error."""
+    """The gate's decision, and the blocking findings as JSON. Raises UsageError only for a usage error."""
     with ExitStack() as stack:
         gate = _Gate(demands, stack)
         gate.run()

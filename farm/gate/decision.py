@@ -17,7 +17,7 @@ TIME, UNTOLD = "time", "untold"
 
 
 class Standing(IntEnum):
-    """The values are exit codes."""
+    """How a check, or the whole decision, came out. The values are exit codes."""
 
     GOOD = 0
     DIVERGES = 1
@@ -56,6 +56,8 @@ class Excuse(Struct, frozen=True):
 
 
 class Decision(Struct):
+    """The gate's checks, with the findings that block and the hits that were excused."""
+
     checks: list[Check] = field(default_factory=list)
     blocking: list[str] = field(default_factory=list)
     """Ids of the campaign's findings."""
@@ -91,7 +93,7 @@ class Decision(Struct):
         return "Failed: the gate ran out of time" if TIME in failed else "Failed: some hits could not be told"
 
     def run_out_of_time(self) -> None:
-        """Says so first, and leaves the standing as it is."""
+        """Puts first a check that says that the time ran out, and leaves the standing as it is."""
         detail = "the gate ran out of time; run it again with a longer --time. What it triaged is kept"
         self.checks.insert(0, Check("campaign", TIME, self.standing, detail))
 
@@ -100,12 +102,15 @@ class Decision(Struct):
 
 
 def stamp(campaign: Campaign) -> tuple[str, int, float]:
-    """Every further run changes it."""
+    """What tells one state of a campaign from another. Every further run changes it."""
     return campaign.settings.plan.campaign, campaign.progress.cases, campaign.progress.elapsed
 
 
 def remember(decision: Decision, folder: Path) -> None:
-    """For the report alone: the gate never reads it, and also judges a folder that it cannot write to."""
+    """Saves the decision in the campaign's folder, if it can.
+
+    For the report alone: the gate never reads it, and also judges a folder that it cannot write to.
+    """
     with suppress(OSError):
         replace_file(folder / _FILE, json.encode(decision))
 

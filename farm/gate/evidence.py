@@ -19,7 +19,7 @@ LIMITS = {Verdict.UNSUPPORTED: 0.01, Verdict.INVALID: 0.005, Verdict.ERROR: 0.00
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """For one compiler on one target."""
+    """What the campaign's cases show of one compiler on one target."""
 
     tally: Tally
 
@@ -32,7 +32,10 @@ class Evidence:
 
     @property
     def merged(self) -> int:
-        """A case may show several kinds of merge, so only the commonest kind is counted."""
+        """How many cases show a merge.
+
+        A case may show several kinds of merge, so only the commonest kind is counted.
+        """
         return max((n for name, n in self.tally.evidence.items() if name.startswith("merge:")), default=0)
 
     @property
@@ -87,6 +90,7 @@ def damage(campaign: Campaign) -> str:
 
 
 def check_course(campaign: Campaign, running: bool, decision: Decision) -> None:
+    """Adds the checks that the campaign ended and lost no case."""
     progress, resume = campaign.progress, summary.command(campaign, "run")
     if running:
         decision.add("campaign", "campaign", Standing.THIN, "it is still running; wait for its end")
@@ -110,6 +114,7 @@ def check_course(campaign: Campaign, running: bool, decision: Decision) -> None:
 def check_targets(
     campaign: Campaign, compilers: Sequence[int], mcpus: Sequence[str], min_cases: int, decision: Decision
 ) -> None:
+    """Adds the checks that each compiler has evidence enough on each target."""
     tallies = campaign.tallies()
     for index in compilers:
         compiler = campaign.settings.compilers[index]

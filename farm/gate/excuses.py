@@ -28,7 +28,10 @@ class Hit:
     """The same builds of another compiler. Raises UsageError if it lacks them."""
 
     def is_shared_by(self, other: Compiler) -> bool:
-        """Each build that does not pass must fail alike there, and one must fail."""
+        """Whether the other compiler fails the same way.
+
+        Each build that does not pass must fail alike there, and one must fail.
+        """
         try:
             pairs = list(zip(self.builds, self.builds_on(other), strict=True))
         except UsageError:
@@ -66,17 +69,20 @@ class Excuses:
             raise UsageError(f"in the waiver of {waiver.finding}: {error}") from None
 
     def waiver_for(self, signature: str) -> Waiver | None:
-        """A catch-all signature shows no hit to be the waived bug, so only a compiler that has it can."""
+        """The valid waiver that may excuse hits of this signature, if any.
+
+        A catch-all signature shows no hit to be the waived bug, so only a compiler that has it can.
+        """
         waiver = self.valid.get(finding_id(signature))
         return waiver if waiver and (waiver.compiler or not is_catch_all(signature)) else None
 
     def grant(self, finding: str | None, waiver: Waiver | None, hits: int) -> None:
-        """Without a waiver it is the baseline's."""
+        """Counts hits of a finding as excused: by the waiver, or without one by the baseline."""
         if hits:
             self._granted[finding, waiver] += hits
 
     def why_not(self, signature: str) -> str:
-        """For a finding with hits that nothing excused."""
+        """Why nothing excused some hits of a finding, as clauses to append to its check."""
         causes = []
         waiver = self._waivers.get(finding_id(signature))
         if waiver and waiver.expired:
@@ -90,7 +96,10 @@ class Excuses:
         return "".join(f"; {cause}" for cause in causes)
 
     def account(self, seen: set[str], decision: Decision) -> None:
-        """`seen` are the findings that were hit."""
+        """Adds to the decision what was excused, and which waivers are stale.
+
+        `seen` are the findings that were hit.
+        """
         for (finding, waiver), hits in self._granted.items():
             if waiver:
                 decision.excuses.append(Excuse(finding, "waiver", waiver.reason, hits, str(waiver.expires)))

@@ -108,6 +108,7 @@ class Sorter:
 
 
 def check_hits(campaign: Campaign, found: Sorted, excuses: Excuses, decision: Decision) -> None:
+    """Adds the checks on the sorted hits, and notes which findings block."""
     for (finding_id, waiver), hits in found.excused.items():
         excuses.grant(finding_id, waiver, hits)
     untold: Counter[str | None] = Counter()

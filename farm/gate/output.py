@@ -23,6 +23,7 @@ def _remarks(decision: Decision) -> dict[str, list[str]]:
 
 
 def as_text(decision: Decision, advice: str = "") -> str:
+    """The decision for a terminal: a line for each check, the remarks, the advice and the headline."""
     lines = [f"{_MARKS[check.standing]:5} {check.line}" for check in decision.checks]
     for title, remarks in _remarks(decision).items():
         lines += ["", f"{title}:", *(f"  {remark}" for remark in remarks)]
@@ -31,7 +32,10 @@ def as_text(decision: Decision, advice: str = "") -> str:
 
 
 def waiver_to_copy(finding: dict[str, Any]) -> str:
-    """Its empty reason is refused, so nobody waives a bug without saying why."""
+    """A sample file of waivers for the finding.
+
+    Its empty reason is refused, so nobody waives a bug without saying why.
+    """
     pinned = [spec for spec in finding["compilers"] if spec.startswith(("llvm:", "embedded"))]
     lines = [f"version = {VERSION}", "", "[[waiver]]", f'finding = "{finding["id"]}"', 'reason = ""']
     lines += [
@@ -78,7 +82,10 @@ def as_markdown(decision: Decision) -> str:
 
 
 def as_junit(decision: Decision) -> bytes:
-    """A divergence is a failure, thin evidence an error, and an excuse a skipped test."""
+    """The decision as JUnit XML.
+
+    A divergence is a failure, thin evidence an error, and an excuse a skipped test.
+    """
     standings = [check.standing for check in decision.checks]
     root = Element("testsuites")
     suite = SubElement(

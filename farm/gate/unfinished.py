@@ -36,7 +36,10 @@ _WAIT_SECONDS = 0.5
 
 @dataclass(frozen=True, slots=True)
 class UnfinishedWork:
-    """Does that work. Raises UsageError or OSError if the campaign is taken, read-only or out of date."""
+    """Does the batches and the triage that a campaign left undone.
+
+    Raises UsageError or OSError if the campaign is taken, read-only or out of date.
+    """
 
     folder: Path
     toolchain: Toolchain
@@ -61,7 +64,10 @@ class UnfinishedWork:
                 store.commit()
 
     def triage(self, hits: Iterable[tuple[FailingCase, bool]], waived: Collection[str]) -> None:
-        """Each hit says if it is presumed already. Stops at a bug that is not waived, since that decides."""
+        """Triages the hits.
+
+        Each hit says if it is presumed already. Stops at a bug that is not waived, since that decides.
+        """
         with self._store() as store:
             plan, known = store.settings.plan, tuple(store.bugs())
             waiting: deque[Task] = deque(

@@ -18,6 +18,8 @@ _TABLE_START = re.compile(r"""\s*\[\[\s*["']?waiver["']?\s*\]\]""")
 
 @dataclass(frozen=True, slots=True)
 class Waiver:
+    """Lets one finding pass the gate, for a reason and until a date."""
+
     finding: str
     reason: str
     expires: date
@@ -31,7 +33,7 @@ class Waiver:
 
 
 def read_waivers(path: Path) -> dict[str, Waiver]:
-    """By finding."""
+    """The waivers in a file, by finding."""
     text, document = _load(path)
     version, tables = document.get("version"), document.get("waiver", [])
     if isinstance(version, int) and version > VERSION:

@@ -38,7 +38,7 @@ test $? -eq 1
 
 
 def exported_files(text: str, claim: Claim, details: FindingDetails, compiler: str) -> dict[str, bytes]:
-    """By path within the folder."""
+    """The files of an exported finding, by path within the folder."""
     header = {key: value for key, value in read_header(text).items() if key != "run"}
     expected_runs: list[ExpectedRun] = []
     with suppress(InvalidCase, Unsupported):

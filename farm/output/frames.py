@@ -22,6 +22,7 @@ def frame_as_json(frame: LdsFrame) -> dict[str, object]:
 
 
 def draw_frame(frame: LdsFrame) -> list[str]:
+    """The lines of a frame's title and its table of variables."""
     title = f"{frame.kernel}: {frame.size} bytes of LDS, {frame.wasted} wasted"
     if not frame.slots:
         return [title]

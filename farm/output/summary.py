@@ -18,10 +18,12 @@ _MOST_WORKERS = 40
 
 
 def counted(count: int, noun: str) -> str:
+    """A number with its noun, such as `1 case` or `1,200 cases`."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def duration(seconds: float) -> str:
+    """A time such as `45s`, `2m05s` or `1h30m`."""
     minutes, rest = divmod(round(seconds), 60)
     if minutes >= 60:
         return f"{minutes // 60}h{minutes % 60:02}m"
@@ -29,11 +31,13 @@ def duration(seconds: float) -> str:
 
 
 def command(campaign: Campaign, *words: str) -> str:
+    """An ldsfarm command line for this campaign, with `--dir` where that is needed."""
     where = () if campaign.folder == DEFAULT_FOLDER else ("--dir", str(campaign.folder))
     return shlex.join(("ldsfarm", *words, *where))
 
 
 def compilers_of(campaign: Campaign, finding: Finding) -> list[str]:
+    """The specs of the compilers on which the finding has hits, shown or presumed."""
     return [campaign.settings.compilers[index].spec for index in sorted(finding.shown | finding.presumed)]
 
 
@@ -98,11 +102,13 @@ def _state(progress: Progress, running: bool) -> str:
 
 
 def working(campaign: Campaign) -> list[WorkerRecord]:
+    """The workers that were seen lately and take work."""
     recently = time.time() - _PRESENT_SECONDS
     return [worker for worker in campaign.workers() if worker.last_seen > recently and not worker.refusal]
 
 
 def seconds_left(campaign: Campaign) -> int | None:
+    """An estimate of the time to the first limit, if one can be made."""
     progress, estimates = campaign.progress, []
     if progress.deadline is not None:
         estimates.append(progress.deadline - progress.elapsed)
@@ -124,6 +130,7 @@ def holdup(campaign: Campaign) -> str:
 
 
 def verdict_line(progress: Progress) -> str:
+    """The count of cases, and of each verdict that occurred."""
     order = (Verdict.PASS, Verdict.FINDING, Verdict.UNSUPPORTED, Verdict.INVALID, Verdict.ERROR)
     parts = [f"{progress.verdicts[one]:,} {one}" for one in order if progress.verdicts.get(one)]
     return counted(progress.cases, "case") + (f": {', '.join(parts)}" if parts else "")
@@ -224,6 +231,7 @@ def describe_workers(campaign: Campaign, running: bool) -> list[str]:
 
 
 def describe_outcome(campaign: Campaign, running: bool) -> list[str]:
+    """The lines that list the findings and say what to do next."""
     return ["", *describe_findings(campaign, _MOST_FINDINGS), "", *_next_steps(campaign, running)]
 
 

@@ -51,6 +51,7 @@ def describe_finding(campaign: Campaign, finding: Finding, width: int) -> Iterat
 
 
 def value_table(details: FindingDetails) -> Iterator[str]:
+    """The lines of a table of the wrong words, expected and actual."""
     rows = [("where", "input", "expected", "actual", "stored by")] + [
         (f"{word.buffer} + {word.offset}", str(word.input), word.expected, word.actual, word.stored_by)
         for word in details.words
@@ -61,6 +62,7 @@ def value_table(details: FindingDetails) -> Iterator[str]:
 
 
 def unified(rows: Sequence[Row]) -> Iterator[str]:
+    """Rows that stand side by side, as the lines of a unified diff."""
     added: list[str] = []
     for row in rows:
         if row.changed:

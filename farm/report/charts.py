@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Chart:
+    """A line, and the count and the time at which its axes end."""
+
     line: str
     """An SVG path that starts at the lower left."""
     top: int
@@ -13,6 +15,7 @@ class Chart:
 
 
 def step_chart(points: Sequence[tuple[float, int]], *, smooth: bool = False) -> Chart:
+    """A chart of (seconds, count) points, joined by steps or, with `smooth`, by straight lines."""
     seconds = max([1.0, *(elapsed for elapsed, _ in points)])
     top = _round_up(max([2, *(count for _, count in points)]))
     step = "L{:.2f} {:.2f}" if smooth else "H{:.2f}V{:.2f}"

@@ -32,6 +32,7 @@ _PAUSE_FACTOR = 50
 
 
 def write_report(campaign: Campaign, running: bool, path: Path | None = None) -> Path:
+    """Writes the report, by default into the campaign's folder, and gives its path."""
     path = path or campaign.folder / REPORT
     replace_file(path, _render(campaign, running).encode(errors="replace"))
     return path

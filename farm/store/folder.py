@@ -31,7 +31,10 @@ def holds_campaign(folder: Path) -> bool:
 
 
 def require_room(folder: Path) -> None:
-    """A new campaign must not be mixed into somebody's files."""
+    """Raises UsageError unless the folder is free for a campaign.
+
+    A new campaign must not be mixed into somebody's files.
+    """
     ours = (_LOCK, _UNFINISHED, FINDINGS, DATABASE, "lost+found")
     if folder.exists() and (
         not folder.is_dir() or any(not entry.name.startswith(ours) for entry in folder.iterdir())
@@ -40,7 +43,7 @@ def require_room(folder: Path) -> None:
 
 
 def create(folder: Path, settings: Settings) -> None:
-    """The database appears whole or not at all."""
+    """Makes a campaign in the folder. The database appears whole or not at all."""
     if holds_campaign(folder):
         raise UsageError(f"another ldsfarm has just started a campaign in {folder}; use another --dir")
     (folder / FINDINGS).mkdir(parents=True, exist_ok=True)
@@ -65,7 +68,7 @@ def _script(name: str) -> str:
 
 
 def replace_file(path: Path, data: bytes) -> None:
-    """A reader sees the old file or the new one, whole."""
+    """Writes a file. A reader sees the old file or the new one, whole."""
     unfinished = path.with_name(f"{path.name}.{os.getpid()}.new")
     try:
         unfinished.write_bytes(data)
@@ -76,7 +79,7 @@ def replace_file(path: Path, data: bytes) -> None:
 
 @contextmanager
 def connect_to_write(folder: Path) -> Iterator[sqlite3.Connection]:
-    """Migrates a campaign of format 1. The caller holds the lock."""
+    """Opens the database for writing. Migrates a campaign of format 1. The caller holds the lock."""
     with closing(_connect(folder, folder / DATABASE)) as db:
         if _format_of(db, folder) == 1:
             (folder / FORMAT_1_COPY).mkdir(exist_ok=True)
@@ -88,7 +91,10 @@ def connect_to_write(folder: Path) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def connect_to_read(folder: Path) -> Iterator[sqlite3.Connection]:
-    """Changes nothing, and also works on read-only storage. Format 1 looks like an empty format 2."""
+    """Opens the database for reading.
+
+    Changes nothing, and also works on read-only storage. Format 1 looks like an empty format 2.
+    """
     with ExitStack() as stack:
         file, options = folder / DATABASE, ""
         # SQLite reads a write-ahead log through an index, which it cannot make in a read-only folder.
@@ -114,6 +120,7 @@ def _connect(folder: Path, file: Path, options: str = "") -> sqlite3.Connection:
 
 
 def damaged(folder: Path, cause: object) -> UsageError:
+    """The error to raise for a damaged database."""
     return UsageError(
         f"{folder / DATABASE} is damaged ({cause}); restore it, or start anew with another --dir"
     )
@@ -138,7 +145,7 @@ def _format_of(db: sqlite3.Connection, folder: Path) -> int:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """The kernel frees the lock however its holder dies."""
+    """Holds the campaign's lock, or raises UsageError. The kernel frees the lock however its holder dies."""
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / _LOCK).open("a") as lock:
         # A reader that asks `is_running` holds the lock for an instant.
@@ -151,6 +158,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def is_running(folder: Path) -> bool:
+    """Whether some process holds the campaign's lock."""
     if not (folder / _LOCK).exists():
         return False
     with (folder / _LOCK).open() as lock:

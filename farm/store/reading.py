@@ -52,7 +52,7 @@ class Campaign:
         return files.is_running(self.folder)
 
     def tallies(self) -> dict[tuple[int, str], Tally]:
-        """By compiler and target."""
+        """The counts for each compiler and target."""
         rows = self.db.execute("SELECT compiler, target, record FROM tallies ORDER BY compiler, target")
         return {(compiler, target): json.decode(record, type=Tally) for compiler, target, record in rows}
 
@@ -72,7 +72,7 @@ class Campaign:
         return self.folder / files.FINDINGS / f"{finding}.ll"
 
     def findings(self) -> list[Finding]:
-        """Wrong output first, then by hits."""
+        """All findings: wrong output first, then by hits."""
         rows = self.db.execute(
             "SELECT id, bug, symptom, instructions, compiler, found_at, triaged FROM findings"
         )
@@ -101,7 +101,7 @@ class Campaign:
         return (row and json.decode(row[0], type=FindingDetails | None)) or FindingDetails(())
 
     def bugs(self) -> list[Bug]:
-        """The frequent ones first."""
+        """The bugs of all findings, the frequent ones first."""
         rows = self.db.execute("SELECT bug FROM findings ORDER BY triaged DESC, serial")
         return [json.decode(bug, type=Bug) for (bug,) in rows]
 
@@ -189,7 +189,7 @@ class Campaign:
         return [Quarantined(*row) for row in self.db.execute("SELECT number, reason FROM quarantine")]
 
     def open_batches(self) -> list[range]:
-        """Handed out and not yet counted; the next run does them first."""
+        """The batches that were handed out and not yet counted; the next run does them first."""
         rows = self.db.execute("SELECT first, count FROM batches ORDER BY first")
         return [range(first, first + count) for first, count in rows]
 

@@ -37,6 +37,8 @@ class Settings(Struct, frozen=True):
 
 
 class Progress(Struct):
+    """How far a campaign has come: its limits, its clock and its counts."""
+
     case_limit: int | None = None
     time_limit: float | None = None
     """As given with --time."""
@@ -92,6 +94,8 @@ class FailureCount(Struct, frozen=True):
 
 
 class Finding(Struct):
+    """All hits with one signature, and their reproducer."""
+
     id: str
     """Made from the signature alone, so one bug has one id on every target and in every campaign."""
     bug: Bug
@@ -133,6 +137,8 @@ class Quarantined(Struct, frozen=True):
 
 
 class WorkerRecord(Struct):
+    """What a campaign knows of one worker."""
+
     name: str
     jobs: int
     first_seen: float
@@ -147,6 +153,8 @@ class WorkerRecord(Struct):
 
 
 class Moment(Struct, frozen=True):
+    """A point on a campaign's timeline: the counts after `elapsed` seconds."""
+
     elapsed: float
     cases: int
     failing: int

@@ -73,7 +73,7 @@ class Recorder(Campaign):
         return int(rows[0][0]) if rows else None
 
     def count_batch(self, numbers: range, result: BatchResult) -> bool:
-        """False, and nothing changes, if the batch was counted or split before."""
+        """Records a batch's result. False, and nothing changes, if the batch was counted or split before."""
         if self._close_batch(numbers) is None:
             return False
         self.progress.builds += result.builds
@@ -221,7 +221,7 @@ class Recorder(Campaign):
         return self._serial(triaged.bug.signature)
 
     def see_worker(self, presence: Presence, *, anew: bool) -> None:
-        """`anew` restarts the count that its rate comes from."""
+        """Notes that a worker is alive. `anew` restarts the count that its rate comes from."""
         now = time.time()
         if anew or presence.name not in self._workers:
             self._workers[presence.name] = WorkerRecord(presence.name, presence.jobs, now, now)
@@ -230,7 +230,10 @@ class Recorder(Campaign):
         self._changed_workers.add(worker.name)
 
     def mark_moment(self) -> None:
-        """Moments grow further apart, so a campaign of any length has few."""
+        """Adds the present counts to the timeline.
+
+        Moments grow further apart, so a campaign of any length has few.
+        """
         progress = self.progress
         self.db.execute(
             "INSERT OR REPLACE INTO timeline SELECT ?, ?, ?, count(*) FROM findings",
@@ -264,7 +267,10 @@ class Recorder(Campaign):
 
 @contextmanager
 def record_campaign(folder: Path) -> Iterator[Recorder]:
-    """The caller holds `folder.locked`. What is not committed is rolled back."""
+    """Opens a campaign for writing.
+
+    The caller holds `folder.locked`. What is not committed is rolled back.
+    """
     with files.connect_to_write(folder) as db:
         # A power cut may undo the last commits, whole; their batches are then still on the ledger.
         db.execute("PRAGMA synchronous = NORMAL")
