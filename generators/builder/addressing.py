@@ -125,10 +125,12 @@ def fitted(place: SafePlace, offset: int, size: int, align: int) -> int:
 
 
 def natural_alignment(type: Type) -> int:
+    """The largest power of two, up to 16, that divides the type's size."""
     return lowest_bit(type.size, 16)
 
 
 def laundered(body: Body, place: SafePlace) -> SafePlace:
+    """The same place, behind a launder or a strip of `invariant.group`."""
     name = body.pick.one_of(("launder", "strip")) + f".invariant.group.p{place.space}"
     return replace(place, pointer=body.intrinsic(place.type, name, place))
 
@@ -146,15 +148,18 @@ def _claims(body: Body, place: SafePlace, offset: int) -> tuple[str, int]:
 
 
 def load_as(body: Body, place: SafePlace, offset: int, type: object) -> str:
+    """Emits a load of any IR type, and gives the name of its result."""
     volatile, align = _claims(body, place, offset)
     return body.emit(f"load {volatile}{type}, {_address(body, place, offset)}, align {align}")
 
 
 def load(body: Body, place: SafePlace, offset: int, type: Type) -> Value:
+    """Emits a load at `offset` bytes from the place's pointer."""
     return Value(load_as(body, place, offset, type.text), type, place.uniform)
 
 
 def store(body: Body, place: SafePlace, offset: int, value: object) -> None:
+    """Emits a store at `offset` bytes from the place's pointer."""
     volatile, align = _claims(body, place, offset)
     body.do(f"store {volatile}{value}, {_address(body, place, offset)}, align {align}")
 

@@ -10,6 +10,8 @@ from generators.builder.values import I32, Type, Typed, Value
 
 
 class Context(NamedTuple):
+    """Where control stands: how deeply it is nested, and which work-items get there."""
+
     depth: int = 0
     together: bool = True
     """The whole group gets here, equally often, so a barrier is allowed."""
@@ -19,6 +21,8 @@ class Context(NamedTuple):
 
 
 class Body:
+    """A function that is being written."""
+
     input: SharingRegion
     item: Value
     """The work-item's number within its group."""

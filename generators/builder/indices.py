@@ -42,17 +42,21 @@ _MAY_WRAP = ("add", "sub", "from", "mul", "shl")
 
 
 class Index(NamedTuple):
+    """An integer value, with every number that it can take."""
+
     value: Value
     numbers: list[int]
     """All that it can be, read as unsigned."""
 
 
 def as_signed(numbers: list[int], bits: int) -> list[int]:
+    """Unsigned numbers of that width, read as signed."""
     half = 1 << bits - 1
     return [(number ^ half) - half for number in numbers]
 
 
 def spread(numbers: list[int]) -> int:
+    """The distance from the least number to the greatest."""
     return max(numbers) - min(numbers)
 
 
@@ -75,12 +79,13 @@ def seed_index(body: Body, type: Type, limit: int) -> Index:
 
 
 def outcomes(index: Index, operator: str, constant: int) -> list[int]:
+    """The numbers that the index can take after the operation."""
     function, mask = _OPERATORS[operator], (1 << index.value.type.bits) - 1
     return [function(number, constant) & mask for number in index.numbers]
 
 
 def apply(body: Body, index: Index, operator: str, constant: int) -> Index:
-    """`from` is `constant - index`."""
+    """Emits an operation on the index and a constant. `from` is `constant - index`."""
     value, type = index.value, index.value.type
     numbers = outcomes(index, operator, constant)
     literal = Value(type.splat(constant), type, True)
@@ -110,10 +115,12 @@ def _true_flags(index: Index, operator: str, constant: int) -> list[str]:
 
 
 def read_as(numbers: list[int], bits: int, extension: str) -> list[int]:
+    """The numbers as a `zext` or a `sext` reads them."""
     return numbers if extension == "zext" else as_signed(numbers, bits)
 
 
 def fits(numbers: list[int], limit: int, scale: int) -> bool:
+    """Whether the numbers lie within `limit` of each other and, once scaled, not too far from zero."""
     return spread(numbers) <= limit and abs(numbers[0]) * scale < _FARTHEST
 
 
@@ -162,6 +169,7 @@ def pick_index(body: Body, limit: int, scale: int, extension: str, most_steps: i
 
 
 def index_type(body: Body, place: SafePlace) -> Type:
+    """Picks the type of an index: i32, or an integer as wide as the place's pointer."""
     wide = body.maybe("wide_index")
     return integer(body.unit.pointer_bits(place.space)) if wide else I32
 

@@ -89,6 +89,8 @@ class Permutation:
 
 @dataclass(frozen=True, slots=True)
 class SharingRule:
+    """How one region is shared during a phase."""
+
     sharing: Sharing
     rows: Permutation = Permutation()
     operation: str = ""

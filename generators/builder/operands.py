@@ -9,7 +9,7 @@ _SEARCH = 32
 
 
 def recent(body: Body, uniform: bool = False) -> Value:
-    """A function's first value is always a uniform one."""
+    """Picks one of the newest values. A function's first value is always a uniform one."""
     back = body.pick.below(_REACH)
     values = body.values[-_REACH:]
     if uniform:
@@ -18,13 +18,17 @@ def recent(body: Body, uniform: bool = False) -> Value:
 
 
 def from_input(body: Body, type: Type) -> Value:
+    """A value that is freshly loaded from this work-item's window on the input."""
     place = input_row(body)
     offset = fitted(place, body.pick.below(64) * 16, type.size, natural_alignment(type))
     return load(body, place, offset, type)
 
 
 def convert(body: Body, value: Value, type: Type) -> Value:
-    """`type` is a scalar, or has the value's size or number of lanes."""
+    """Makes a value of the type from another.
+
+    `type` is a scalar, or has the value's size or number of lanes.
+    """
     if value.type.size == type.size:
         return body.cast("bitcast", value, type)
     if type.lanes == 1:
@@ -33,11 +37,15 @@ def convert(body: Body, value: Value, type: Type) -> Value:
 
 
 def scalar(body: Body, type: Type = I32, uniform: bool = False) -> Value:
+    """A recent value, converted to the type."""
     return convert(body, recent(body, uniform), type)
 
 
 def operand(body: Body, type: Type, consume: bool = True) -> Value:
-    """With `consume`, the caller's result stands in for the value, which may then have no other use."""
+    """Picks or makes a value of the type.
+
+    With `consume`, the caller's result stands in for the value, which may then have no other use.
+    """
     value = recent(body)
     convertible = value.type.size == type.size or type.lanes in (1, value.type.lanes)
     if type.lanes > 1 and (body.maybe("fresh_vector") or not convertible):

@@ -8,10 +8,12 @@ _COMMUTATIVE = ("add", "xor", "or", "and", "umax", "umin", "max", "min", "sub")
 
 
 def pick_combination(body: Body) -> SharingRule:
+    """A rule under which all work-items update a region with one commutative operation."""
     return SharingRule(Sharing.COMBINE, operation=body.draw.one_of(_COMMUTATIVE))
 
 
 def pick_rule(body: Body, region: SharingRegion) -> SharingRule:
+    """Picks how a region is shared in the next phase."""
     sharing = body.draw.choose("sharing")
     if sharing == "combined":
         return pick_combination(body)
@@ -22,6 +24,7 @@ def pick_rule(body: Body, region: SharingRegion) -> SharingRule:
 
 
 def pick_phase(body: Body) -> Phase:
+    """The next phase, with a new rule for each region that changes hands."""
     rules = {
         region: pick_rule(body, region) if region.changes_hands else rule
         for region, rule in body.phase.rules.items()
@@ -30,6 +33,7 @@ def pick_phase(body: Body) -> Phase:
 
 
 def synchronise(body: Body, phase: Phase) -> None:
+    """Emits a barrier, with its fences on GCN, and enters the phase."""
     if body.unit.target.is_r600:
         body.intrinsic("void", "r600.group.barrier")
     else:
@@ -40,5 +44,6 @@ def synchronise(body: Body, phase: Phase) -> None:
 
 
 def barrier(body: Body) -> None:
+    """A barrier into a new phase, if the whole group gets here."""
     if body.context.together:
         synchronise(body, pick_phase(body))

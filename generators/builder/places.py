@@ -22,6 +22,7 @@ _SPACES = {"lds": LDS, "global": GLOBAL, "constant": CONSTANT, "private": PRIVAT
 
 
 def open_regions(body: Body, write: bool) -> list[SharingRegion]:
+    """The regions that this work-item may now read or, with `write`, write."""
     allowed = [Sharing.ROWS, Sharing.OWN]
     if body.context.leading:
         allowed.append(Sharing.LEADER)
@@ -31,6 +32,7 @@ def open_regions(body: Body, write: bool) -> list[SharingRegion]:
 
 
 def pick_region(body: Body, regions: list[SharingRegion]) -> SharingRegion:
+    """One of the regions, in a picked address space if any lies there."""
     space = _SPACES[body.pick.choose("spaces")]
     return body.pick.one_of([region for region in regions if region.whole.space == space] or regions)
 
@@ -52,6 +54,7 @@ def enter(body: Body, region: SharingRegion) -> SafePlace:
 
 
 def plain_place(body: Body, region: SharingRegion, need: int) -> SafePlace:
+    """A place in the region, behind up to two data-dependent indices."""
     place = enter(body, region)
     for decision in ("dynamic_index", "second_index"):
         if not body.maybe(decision):
@@ -91,6 +94,7 @@ def disguised(body: Body, place: SafePlace, need: int) -> SafePlace:
 
 
 def to_flat(body: Body, place: SafePlace) -> SafePlace:
+    """The same place, behind a flat pointer."""
     if place.space == FLAT:
         return place
     # A pointer outside its object might happen to be its space's null, which a cast would change.
@@ -132,6 +136,7 @@ def either(pointer: str, first: SafePlace, second: SafePlace, uniform: bool) -> 
 
 
 def clear_low_bits(body: Body, place: SafePlace, align: int) -> str:
+    """Emits an llvm.ptrmask that rounds the pointer down to `align`, and gives its result."""
     mask = Value(str(-align), integer(body.unit.pointer_bits(place.space)))
     return body.intrinsic(place.type, f"ptrmask.p{place.space}.{mask.type}", place, mask)
 

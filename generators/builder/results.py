@@ -8,7 +8,10 @@ from generators.builder.values import I32, Value, integer
 
 
 def deliver(body: Body, value: Value) -> None:
-    """In a loop only the checksum will do, as a store would keep just the last round's value."""
+    """Gets a value to the output, by a store or through the checksum.
+
+    In a loop only the checksum will do, as a store would keep just the last round's value.
+    """
     results, size = body.results, value.type.size
     if not body.maybe("checksum") and results and not body.context.looping:
         padding = -results.start % natural_alignment(value.type)
@@ -38,5 +41,6 @@ def deliver_owed(body: Body, since: int = 0) -> None:
 
 
 def deliver_oldest(body: Body) -> None:
+    """Delivers the value that has been owed longest, if any."""
     if body.owed:
         deliver(body, body.owed.pop(0))

@@ -9,7 +9,7 @@ from generators.picks import Pick
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Type:
-    """Made only by `integer`, so that equal types are identical."""
+    """An integer type, or a vector of one. Made only by `integer`, so that equal types are identical."""
 
     bits: int
     lanes: int
@@ -39,11 +39,13 @@ class Type:
 
 
 def integer(bits: int, lanes: int = 1) -> Type:
+    """The integer type of that width, or a vector of it."""
     return type_named(f"i{bits}" if lanes == 1 else f"v{lanes}i{bits}")
 
 
 @cache
 def type_named(suffix: str) -> Type:
+    """The type of a suffix such as `i32` or `v4i8`."""
     count, _, width = suffix.removeprefix("v").partition("i")
     lanes, bits = int(count or 1), int(width)
     return Type(bits, lanes, lanes * bits // 8, f"<{lanes} x i{bits}>" if count else suffix, suffix)
@@ -54,6 +56,8 @@ I8, I16, I32, I64 = (integer(bits) for bits in (8, 16, 32, 64))
 
 @dataclass(slots=True, eq=False)
 class Value:
+    """An integer or a vector of integers that statements can use."""
+
     name: str
     type: Type
     uniform: bool = False
@@ -64,13 +68,15 @@ class Value:
 
 
 class Typed(Protocol):
-    """Prints as an operand: its type, then itself."""
+    """Anything that prints as an operand: its type, then itself."""
 
     @property
     def type(self) -> object: ...
 
 
 class Operand(NamedTuple):
+    """An operand of any type, as text."""
+
     type: str
     text: str
 
@@ -82,6 +88,7 @@ FALSE = Operand("i1", "false")
 
 
 def signed(number: int, bits: int) -> int:
+    """The number wrapped to a signed integer of that width."""
     half = 1 << (bits - 1)
     return (number + half) % (2 * half) - half
 
@@ -93,6 +100,7 @@ def lowest_bit(number: int, limit: int) -> int:
 
 
 def floor_power(number: int) -> int:
+    """The largest power of two that is not above the number."""
     return 1 << (number.bit_length() - 1)
 
 

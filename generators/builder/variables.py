@@ -67,6 +67,7 @@ def _define_lds(unit: TranslationUnit, region: SharingRegion, type: str) -> Shar
 
 
 def lds_rows(unit: TranslationUnit) -> SharingRegion | None:
+    """Defines an LDS variable of rows, if there is room for it."""
     region = pick_rows(unit, LDS, unit.symbol("lds"), unit.lds_free - 128)
     whole = region.whole
     return _define_lds(unit, region, f"[{whole.above // whole.element.size} x {whole.element}]")
@@ -89,7 +90,10 @@ def lds_small(unit: TranslationUnit) -> SharingRegion | None:
 
 
 def lds_dynamic(unit: TranslationUnit) -> SharingRegion | None:
-    """At most one to a file, because all dynamic variables share an address."""
+    """Declares dynamic LDS, if there is room.
+
+    At most one to a file, because all dynamic variables share an address.
+    """
     region = pick_rows(unit, LDS, unit.symbol("dynamic"), min(unit.lds_free // 2, 8192))
     whole = region.whole
     if not unit.claim_lds(whole.above, whole.modulus):
@@ -102,6 +106,7 @@ def lds_dynamic(unit: TranslationUnit) -> SharingRegion | None:
 
 
 def constant_table(unit: TranslationUnit) -> SharingRegion:
+    """Defines a table of numbers in constant memory."""
     element, count = _element(unit), unit.draw.one_of((16, 8, 32, 21))
     first = pick_number(unit.draw, 32) + 1
     numbers = (signed((first + n) ** 3 * 0x9E3779B97F4A7C15 >> 24, element.bits) for n in range(count))
@@ -114,7 +119,10 @@ def constant_table(unit: TranslationUnit) -> SharingRegion:
 
 
 def private_array(body: Body) -> SharingRegion:
-    """Small ones land in registers or LDS. Large ones land in scratch, and only a window is used."""
+    """Allocates an array on the stack.
+
+    Small ones land in registers or LDS. Large ones land in scratch, and only a window is used.
+    """
     element = _element(body.unit)
     used = min(body.draw.one_of((4, 8, 2, 3, 16, 6)), _MOST_ROW_BYTES // element.size)
     count, start = used, 0
@@ -142,6 +150,7 @@ def _pieces(body: Body, place: SafePlace) -> Iterator[tuple[int, Type]]:
 
 
 def fill(body: Body, place: SafePlace) -> None:
+    """Initialises the bytes of a place, by memcpy from the input or by stores."""
     if body.maybe("fill_by_memcpy"):
         for plane in place.planes:
             source = moved(body, input_row(body), 16 * body.pick.below(64))
@@ -157,5 +166,6 @@ def fill(body: Body, place: SafePlace) -> None:
 
 
 def read_out(body: Body, place: SafePlace) -> None:
+    """Loads the bytes of a place and delivers them to the output."""
     for value in [load(body, place, offset, type) for offset, type in _pieces(body, place)]:
         deliver(body, value)

@@ -67,6 +67,7 @@ class Stream:
 
 
 def open_stream(body: Body, place: SafePlace, type: Type | None = None) -> Stream:
+    """Starts a run of accesses to the place, and picks its pattern."""
     if type is None or type.size > place.room:
         type = body.unit.choose_type(place.room)
         if body.maybe("element_type") and place.element.size <= place.room:
@@ -79,10 +80,12 @@ def open_stream(body: Body, place: SafePlace, type: Type | None = None) -> Strea
 
 
 def read(body: Body, stream: Stream) -> Value:
+    """Emits the stream's next access as a load."""
     return load(body, stream.place, *stream.advance(body))
 
 
 def write(body: Body, stream: Stream) -> None:
+    """Emits the stream's next access as a store."""
     offset, type = stream.advance(body)
     store(body, stream.place, offset, operand_or_constant(body, type, consume=False))
 
@@ -92,11 +95,13 @@ def _place_for_run(body: Body, write: bool) -> SafePlace:
 
 
 def loads(body: Body) -> None:
+    """A short run of loads from one pointer."""
     stream = open_stream(body, _place_for_run(body, write=False))
     body.pick.repeat(1, 4, lambda: body.owe(read(body, stream)))
 
 
 def stores(body: Body) -> None:
+    """A short run of stores through one pointer, or a load if the place cannot be written."""
     stream = open_stream(body, _place_for_run(body, write=True))
     if stream.place.writable:
         body.pick.repeat(1, 3, lambda: write(body, stream))
@@ -252,6 +257,7 @@ def record(body: Body) -> None:
 
 
 def block_copy(body: Body) -> None:
+    """A memcpy, a memset or a memmove."""
     target = _place_for_run(body, write=True)
     if not target.writable:
         return loads(body)

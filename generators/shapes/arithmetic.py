@@ -138,6 +138,7 @@ def _operation(body: Body, value: Value) -> Value:
 
 
 def compute(body: Body) -> None:
+    """A short chain of integer operations on a recent value."""
     value = body.take_over(recent(body))
     if value.type.size > 16:
         value = body.extract(body.owe(value), body.pick.below(value.type.lanes))

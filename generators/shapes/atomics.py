@@ -35,7 +35,7 @@ def _cell(body: Body, place: SafePlace, type: Type) -> SafePlace | None:
 
 
 def own_atomic(body: Body) -> None:
-    """On bytes that no other work-item touches, where any operation has one result."""
+    """An atomic on bytes that no other work-item touches, where any operation has one result."""
     type = I64 if body.maybe("wide_atomic") else I32
     if body.maybe("narrow_atomic"):
         type = body.pick.one_of((I16, I8))

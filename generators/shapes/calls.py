@@ -86,6 +86,7 @@ def _forwarder(caller: Body, parameters: list[str]) -> str:
 
 
 def call(body: Body) -> None:
+    """Defines a function and calls it, directly or through a pointer."""
     if body.context.depth >= MAX_DEPTH:
         return loads(body)
     parameters, arguments = _arguments(body)

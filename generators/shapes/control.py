@@ -19,26 +19,33 @@ _MOST_OWED = 12
 
 
 def statement(body: Body) -> None:
+    """Writes one statement of a drawn shape, and delivers values if too many are owed."""
     body.unit.shapes[body.draw.choose("statements")](body)
     while len(body.owed) > _MOST_OWED:
         deliver_oldest(body)
 
 
 def statements(body: Body, low: int = 1, high: int = 2) -> None:
+    """Writes from `low` to `high` statements."""
     body.draw.repeat(low, high, lambda: statement(body))
 
 
 def inner(body: Body, uniform: bool) -> Context:
+    """The context inside a branch or a loop, whose condition is uniform or not."""
     return body.context._replace(depth=body.context.depth + 1, together=body.context.together and uniform)
 
 
 def restore(body: Body, phase: Phase) -> None:
-    """Paths that meet must agree on the rules, which takes one more barrier if they have changed."""
+    """Goes back to an earlier phase.
+
+    Paths that meet must agree on the rules, which takes one more barrier if they have changed.
+    """
     if body.phase is not phase:
         synchronise(body, phase)
 
 
 def phi(body: Body, type: object, names: Sequence[str], blocks: Sequence[str]) -> str:
+    """Emits a phi with one name from each block, and gives its result."""
     pairs = ", ".join(f"[ {name}, {block} ]" for name, block in zip(names, blocks, strict=True))
     return body.emit(f"phi {type} {pairs}")
 
@@ -71,10 +78,12 @@ def fork(
 
 
 def two_way(test: str) -> Callable[[list[str]], str]:
+    """A function that spells a branch on `test` to two labels."""
     return lambda labels: f"br i1 {test}, label {labels[0]}, label {labels[1]}"
 
 
 def branch(body: Body) -> None:
+    """An `if` around further statements, perhaps with an `else`."""
     if body.context.depth >= MAX_DEPTH:
         return loads(body)
     uniform = body.maybe("uniform_branch")
@@ -94,6 +103,7 @@ def branch(body: Body) -> None:
 
 
 def switch(body: Body) -> None:
+    """A switch on two bits of a value, with statements in its arms."""
     if body.context.depth >= MAX_DEPTH:
         return loads(body)
     uniform = body.maybe("uniform_branch")
@@ -109,6 +119,7 @@ def switch(body: Body) -> None:
 
 
 def as_leader(body: Body, work: Callable[[], None]) -> None:
+    """Puts what `work` writes into a branch that only the group's leader takes."""
     test = body.emit(f"icmp eq {body.item}, {body.unit.leader}")
     fork(body, two_way(test), inner(body, uniform=False)._replace(leading=True), (work, None))
 
@@ -148,6 +159,7 @@ def counted_loop(body: Body, uniform: bool, work: Callable[[Value], None], may_b
 
 
 def loop(body: Body) -> None:
+    """A counted loop around further statements, perhaps with a barrier or a break."""
     if body.context.depth >= MAX_DEPTH:
         return loads(body)
 

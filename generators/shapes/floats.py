@@ -22,6 +22,8 @@ _R600_LARGEST = 2.0**24
 
 
 class Float(NamedTuple):
+    """A floating-point value, with a bound on its magnitude."""
+
     name: str
     int_type: Type
     """The integer type of the same layout."""
@@ -122,6 +124,7 @@ def _step(body: Body, value: Float) -> Float:
 
 
 def floating(body: Body) -> None:
+    """A short chain of floating-point operations, whose result goes on as an integer."""
     chain = [_source(body, _pick_type(body, body.pick.one_of((1, 2, 1))))]
     body.pick.repeat(1, 4, lambda: chain.append(_step(body, chain[-1])))
     value, ending = chain[-1], body.pick.below(3)

@@ -24,6 +24,7 @@ from kernel.ir.types import FLAT
 
 
 def use(body: Body, place: SafePlace) -> None:
+    """One or two loads or stores through the place's pointer."""
     stream = open_stream(body, place)
 
     def access() -> None:

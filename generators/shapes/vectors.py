@@ -67,6 +67,7 @@ def scatter(body: Body) -> None:
 
 
 def shuffle(body: Body) -> None:
+    """A shufflevector of two vectors under a picked mask."""
     type = _vector_type(body)
     first, second = operand(body, type), operand_or_constant(body, type)
     result = integer(type.bits, body.pick.one_of((type.lanes, 2, 4, 3)))
@@ -85,7 +86,7 @@ def dynamic_lane(body: Body) -> None:
 
 
 def look_up(body: Body) -> None:
-    """The same in a vector so long that it takes indexed registers."""
+    """As `dynamic_lane`, in a vector so long that it takes indexed registers."""
     _index_into(body, integer(*body.pick.one_of(((32, 16), (32, 12), (64, 8), (32, 9), (16, 16)))))
 
 
