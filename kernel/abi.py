@@ -21,7 +21,10 @@ def dispatch_packet(dispatch: Dispatch, lds_size: int, private_size: int) -> byt
 
 
 def hidden_arguments(dispatch: Dispatch, shared_base: int, private_base: int, queue: int) -> bytes:
-    """In the layout of code object version 5. The two bases are the upper halves of the apertures."""
+    """The bytes of the hidden arguments, in the layout of code object version 5.
+
+    The two bases are the upper halves of the apertures.
+    """
     hidden = bytearray(HIDDEN_ARGUMENTS_SIZE)
     struct.pack_into("<3I3H", hidden, 0, *dispatch.grid, *dispatch.workgroup)
     struct.pack_into("<H", hidden, 64, _dimensions(dispatch))

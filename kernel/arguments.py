@@ -65,12 +65,13 @@ def parse_settings(text: str) -> dict[str, str]:
 
 
 def setting_names(kernel: Function) -> dict[str, str]:
-    """A parameter goes by its name or by its position."""
+    """From each name that a setting may use, a parameter's own or its position, to the parameter's name."""
     by_position = {f"%{index}": parameter.name for index, parameter in enumerate(kernel.parameters)}
     return by_position | {parameter.name: parameter.name for parameter in kernel.parameters}
 
 
 def declared_alignment(attributes: str) -> int | None:
+    """The `align` among the attributes, if there is one."""
     found = re.search(r"\balign[ (](\d+)", attributes)
     return int(found[1]) if found else None
 

@@ -22,6 +22,8 @@ _KERNEL_SYMBOL = re.compile(r"\.symbol: +['\"]?(.*)\.kd['\"]?\n")
 
 @dataclass(slots=True)
 class DataObject:
+    """A variable or a table that the assembly defines."""
+
     writable: bool
     pieces: list[bytes | tuple[str, int]] = field(default_factory=list)
     """Plain bytes, or an expression with its width."""
@@ -29,6 +31,8 @@ class DataObject:
 
 @dataclass(frozen=True, slots=True)
 class KernelArgument:
+    """One argument as the kernel's metadata describes it."""
+
     offset: int
     size: int
     kind: str
@@ -53,6 +57,8 @@ class Descriptor:
 
 @dataclass(slots=True)
 class Listing:
+    """A file of GCN assembly, split into its instructions, labels, data and kernels."""
+
     target_id: str = ""
     instructions: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)

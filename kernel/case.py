@@ -19,6 +19,8 @@ _HEADER_LINE = re.compile(r";+\s*([A-Za-z][\w-]*)\s*:(.*)")
 
 @dataclass(frozen=True, slots=True)
 class Case:
+    """One file of IR, read: its header, its launch and its module."""
+
     text: str
     """What the compiler reads: the file, with built-ins defined."""
     header: dict[str, str]
@@ -33,7 +35,7 @@ def load_text(path: Path | str) -> str:
 
 
 def load_bytes(path: Path | str) -> bytes:
-    """Raises InvalidCase for a file that is too large for a case."""
+    """The bytes of a file. Raises InvalidCase for a file that is too large for a case."""
     try:
         with Path(path).open("rb") as file:
             return _within_limit(file.read(MAX_FILE_BYTES + 1))
@@ -57,18 +59,20 @@ def _within_limit(data: bytes) -> bytes:
 
 
 def read_case(text: str, overrides: Launch | None = None) -> Case:
+    """Reads a case. What `overrides` says beats the launch in the header."""
     header, launch = read_header(text), read_launch(text, overrides)
     text = with_builtins(text)
     return Case(text, header, launch, read_module(text))
 
 
 def read_launch(text: str, overrides: Launch | None = None) -> Launch:
-    """Needs no readable IR."""
+    """The launch in the text's header, with the overrides applied. Needs no readable IR."""
     launch = launch_from_header(read_header(text)).overridden_by(overrides or Launch())
     return launch.overridden_by(Launch(mcpu=launch.mcpu or _implied_mcpu(text)))
 
 
 def read_header(text: str) -> dict[str, str]:
+    """The `key: value` lines among the comments on top. Raises InvalidCase if launch lines disagree."""
     header: dict[str, str] = {}
     for comment in leading_comments(text):
         if entry := _entry(comment):

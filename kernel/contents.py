@@ -34,6 +34,7 @@ class Numbers:
 
 
 def noise(size: int, *key: object) -> bytes:
+    """Random-looking bytes that depend on the key alone."""
     return hashlib.shake_128(" ".join(map(str, key)).encode()).digest(size)
 
 

@@ -22,7 +22,10 @@ _LANE_QUERY = re.compile(r"@llvm\.(amdgcn\.(workitem\.id|mbcnt)|r600\.read\.tidi
 
 
 def kernels_to_run(case: Case) -> list[Function]:
-    """Those that the launch chooses. Raises InvalidCase if `args` sets something that none of them has."""
+    """The kernels that the launch chooses.
+
+    Raises InvalidCase if `args` sets something that none of them has.
+    """
     kernels = _chosen_kernels(case)
     settings = parse_settings(case.launch.args or "")
     for name in settings:
@@ -102,16 +105,19 @@ def _lds_alignments(module: Module, target: Target) -> Iterator[int]:
 
 
 def kernel_of(module: Module, dispatch: Dispatch) -> Function:
+    """The kernel that the dispatch launches."""
     return next(kernel for kernel in module.kernels if _symbol(kernel.name) == dispatch.kernel)
 
 
 def required_workgroup(module: Module, kernel: Function) -> Extent | None:
+    """The workgroup that the kernel's `!reqd_work_group_size` demands, if any."""
     found = re.search(r"!reqd_work_group_size (!\d+|!\{[^}]*\})", kernel.suffix)
     sizes = module.metadata_integers(found[1]) if found else []
     return (sizes[0], sizes[1], sizes[2]) if len(sizes) == 3 and min(sizes) > 0 else None
 
 
 def group_size_range(module: Module, kernel: Function) -> tuple[int, int]:
+    """The least and the most work-items that a group of this kernel may have."""
     attribute = module.attribute(kernel, "amdgpu-flat-work-group-size") or ""
     found = re.fullmatch(r"\s*([1-9]\d{0,8})\s*,\s*([1-9]\d{0,8})\s*", attribute)
     return (int(found[1]), int(found[2])) if found else (1, MAX_GROUP_SIZE)

@@ -16,7 +16,7 @@ REPRODUCER_KEY = "ldsfarm-reproducer"
 
 
 class Launch(Struct, frozen=True, omit_defaults=True):
-    """None means that nothing was said."""
+    """The chip, flags, workgroup, grid and arguments of a case. None means that nothing was said."""
 
     mcpu: str | None = None
     flags: tuple[str, ...] | None = None
@@ -42,7 +42,7 @@ class Launch(Struct, frozen=True, omit_defaults=True):
 
 
 def parse_extent(text: str) -> Extent:
-    """Raises ValueError, with the remedy as its message."""
+    """Reads a size such as `64` or `16x4`. Raises ValueError, with the remedy as its message."""
     parts = re.split(r"\s*[x,]\s*", text.strip().lower())
     if len(parts) > 3 or not all(re.fullmatch(r"0*[1-9][0-9]{0,8}", part) for part in parts):
         raise ValueError("give one to three positive sizes, such as 64 or 16x4")
@@ -78,6 +78,7 @@ LAUNCH_KEYS = frozenset(_PARSERS)
 
 
 def launch_from_header(header: Mapping[str, str]) -> Launch:
+    """The launch that a header gives. Raises InvalidCase for a line that cannot be read."""
     # Reproducers of format 1 were made before scalars varied, and keep the inputs that they had.
     fields: dict[str, Any] = {"same_scalars": True} if header.get(REPRODUCER_KEY) == "1" else {}
     for key, parse in _PARSERS.items():

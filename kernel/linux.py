@@ -24,6 +24,7 @@ def memory_file() -> IO[bytes]:
 
 
 def die_with_parent() -> None:
+    """Has Linux kill this process when the thread that started it ends."""
     _checked(_libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL))
 
 

@@ -21,7 +21,7 @@ _SUFFIXES = (".py", ".toml", ".sql", ".html", ".css", ".js", ".ll", ".txt")
 
 @cache
 def shipped_digest() -> str:
-    """Differs between two installations if any of their files does."""
+    """A short hash that differs between two installations if any of their files does."""
     hashed = sha256()
     for package in PACKAGES:
         for file in sorted((SOURCE_ROOT / package).rglob("*")):

@@ -89,7 +89,10 @@ _LINEAR_IDS: dict[str, tuple[Query, Query]] = {
 
 
 def with_builtins(text: str) -> str:
-    """Each such declaration becomes a blank line and its definition goes last, so no line moves."""
+    """The text with definitions for the built-ins that it declares.
+
+    Each such declaration becomes a blank line and its definition goes last, so no line moves.
+    """
     if "@_Z" not in text and "@__ockl_" not in text:
         return text
     r600 = bool(re.search(r'^\s*target\s+triple\s*=\s*"r600', text, re.MULTILINE))

@@ -4,7 +4,10 @@ import re
 
 
 def flushed_sizes(attributes: str) -> frozenset[int]:
-    """In bytes. Up to LLVM 22 two string attributes say it, and from then on `denormal_fpenv`."""
+    """The sizes, in bytes, of the floats whose denormals the attributes allow to be flushed.
+
+    Up to LLVM 22 two string attributes say it, and from then on `denormal_fpenv`.
+    """
     modes = {
         "float" if only_f32 else "": mode
         for only_f32, mode in re.findall(r'"denormal-fp-math(-f32)?"="([^"]*)"', attributes)

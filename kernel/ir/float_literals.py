@@ -16,7 +16,7 @@ _NAN = re.compile(r"[-+](?:qnan|(s?)nan\(0x([0-9a-fA-F]{1,16})\))")
 
 @lru_cache(4096)
 def float_bits(token: str, type_: FloatType) -> int | None:
-    """None for what is no literal of this type."""
+    """The bits of a floating-point literal; None for what is no literal of this type."""
     if found := re.fullmatch(r"0x([HR])([0-9a-fA-F]{1,4})", token):
         return int(found[2], 16) if type_.name == {"H": "half", "R": "bfloat"}[found[1]] else None
     if re.fullmatch(r"f0x[0-9a-fA-F]+", token):

@@ -21,6 +21,8 @@ _VALUE_WORDS = KEYWORDS | EXPRESSIONS | {"true", "false", "splat", "none", "bloc
 
 
 class InstructionReader(OperandReader):
+    """A cursor that reads whole instructions."""
+
     def instruction(self) -> Instruction:
         tokens, line = self.tokens, self.lines[self.at]
         name = None

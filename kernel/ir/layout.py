@@ -20,12 +20,14 @@ def align_up(offset: int, align: int) -> int:
 
 
 class DataLayout:
+    """The sizes, alignments and field offsets of types on one architecture."""
+
     def __init__(self, pointer_bits: dict[int, int]) -> None:
         self._pointer_bits = pointer_bits
         self._measure = lru_cache(4096)(self._measure_afresh)
 
     def bits(self, type_: Type) -> int:
-        """Of a scalar or a vector."""
+        """The width of a scalar or of a whole vector."""
         if isinstance(type_, IntType | FloatType):
             return type_.bits
         if isinstance(type_, VectorType):

@@ -15,6 +15,7 @@ _GLOBAL_NAME = re.compile(r'@(?:"[^"]*"|[-\w$.]+)')
 
 
 def kernel_struct(kernel: str) -> str:
+    """The name of the struct that LLVM's LDS pass makes for a kernel."""
     return (
         f"@llvm.amdgcn.kernel.{kernel[1:]}.lds"
         if kernel[1] != '"'
@@ -24,6 +25,8 @@ def kernel_struct(kernel: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class LdsVariable:
+    """A variable in LDS, with its size and alignment in bytes."""
+
     name: str
     size: int
     align: int
@@ -32,6 +35,7 @@ class LdsVariable:
 
 
 def globals_in(values: Iterable[Value]) -> set[str]:
+    """The names of the variables and functions in the values, at any depth."""
     return {
         part.name
         for value in values
@@ -42,6 +46,8 @@ def globals_in(values: Iterable[Value]) -> set[str]:
 
 
 class LdsUse:
+    """Which functions of a module name which LDS variables, and which of them a kernel may run."""
+
     def __init__(self, module: Module, layout: DataLayout) -> None:
         self.module = module
         self.variables: dict[str, LdsVariable] = {}
@@ -88,12 +94,15 @@ class LdsUse:
         return found
 
     def may_run(self, kernel: str) -> set[str]:
-        """An indirect or external call may end up in any function."""
+        """The functions that the kernel may run. An indirect or external call may end up in any function."""
         direct = self.called_directly(kernel)
         return direct if direct.isdisjoint(self._calling_blind) else direct | self.helpers
 
     def reachable(self, kernel: str) -> list[LdsVariable]:
-        """Errs toward more: a variable whose address is in an initializer counts for every kernel."""
+        """The LDS variables that the kernel can reach.
+
+        Errs toward more: a variable whose address is in an initializer counts for every kernel.
+        """
         names = self.named_by(self.may_run(kernel))
         names |= self.in_initializers(self.module.variables.keys() - USED_LISTS)
         return [variable for name, variable in self.variables.items() if name in names]

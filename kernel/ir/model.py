@@ -24,7 +24,9 @@ TERMINATORS = frozenset(("br", "switch", "ret", "unreachable"))
 
 
 class Instruction(Struct, eq=False):
-    """Operands are in the order of the text, and instructions compare by identity.
+    """One IR instruction.
+
+    Operands are in the order of the text, and instructions compare by identity.
 
     store          operands: value, pointer
     call           operands: the arguments; `callee` is apart
@@ -70,7 +72,7 @@ class Instruction(Struct, eq=False):
 
     @property
     def callee_name(self) -> str | None:
-        """Of a direct call."""
+        """The name of the function that a direct call calls; else None."""
         return self.callee.name if isinstance(self.callee, GlobalRef) else None
 
     @property
@@ -87,6 +89,8 @@ class Instruction(Struct, eq=False):
 
 
 class Block(Struct, eq=False):
+    """A basic block."""
+
     name: str
     instructions: list[Instruction] = field(default_factory=list)
 
@@ -96,6 +100,8 @@ class Block(Struct, eq=False):
 
 
 class Parameter(Struct):
+    """A parameter of a function."""
+
     type: Type
     name: str
     attributes: str = ""
@@ -108,7 +114,7 @@ class Parameter(Struct):
 
 
 class Function(Struct, eq=False):
-    """A declaration has no blocks."""
+    """A function's definition, or its declaration, which has no blocks."""
 
     name: str
     return_type: Type = VOID
@@ -135,6 +141,8 @@ class Function(Struct, eq=False):
 
 
 class Variable(Struct, eq=False):
+    """A global variable, in any address space."""
+
     name: str
     type: Type
     """Of the contents."""
@@ -161,6 +169,8 @@ class Variable(Struct, eq=False):
 
 
 class Module(Struct, eq=False):
+    """One file of IR."""
+
     comments: list[str] = field(default_factory=list)
     """The comment lines on top, which hold a case's header."""
     directives: list[str] = field(default_factory=list)

@@ -64,6 +64,7 @@ def _vector_type(length: int, element: Type) -> VectorType:
 
 @lru_cache(1024)
 def simple_type(token: str) -> Type | None:
+    """The type that a single token spells, if it spells one."""
     if token in FLOAT_BITS:
         return FloatType(token)
     if token in _OTHER_TYPES:
@@ -85,6 +86,8 @@ def member_types(type_: Type) -> tuple[int, tuple[Type, ...]]:
 
 
 class OperandReader(Cursor):
+    """A cursor that reads types and values."""
+
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.locals: dict[str, Local] = {}

@@ -14,11 +14,12 @@ _LEADING_COMMENTS = re.compile(r"(?:\s*;.*)*")
 
 
 def read_module(text: str) -> Module:
-    """Raises Unreadable, InvalidCase or Unsupported, each with the line."""
+    """Reads IR text. Raises Unreadable, InvalidCase or Unsupported, each with the line."""
     return _ModuleReader(text).read(leading_comments(text))
 
 
 def leading_comments(text: str) -> list[str]:
+    """The comment lines on top of the text."""
     found = _LEADING_COMMENTS.match(text)
     assert found
     return [line.strip() for line in found[0].split("\n") if line.strip()]

@@ -35,6 +35,8 @@ def join(tokens: Sequence[str]) -> str:
 
 
 class Cursor:
+    """A position in the tokens of a text, with the means to read on."""
+
     def __init__(self, text: str) -> None:
         self.tokens: list[str] = []
         self.lines: list[int] = []

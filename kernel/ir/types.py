@@ -17,6 +17,8 @@ class IntType(Struct, frozen=True, cache_hash=True):
 
 
 class FloatType(Struct, frozen=True, cache_hash=True):
+    """A floating-point type, by its name in IR, such as `half`."""
+
     name: str
 
     @property
@@ -28,6 +30,8 @@ class FloatType(Struct, frozen=True, cache_hash=True):
 
 
 class PointerType(Struct, frozen=True, cache_hash=True):
+    """An opaque pointer into one address space."""
+
     space: int = FLAT
 
     def __str__(self) -> str:
@@ -51,6 +55,8 @@ class ArrayType(Struct, frozen=True, cache_hash=True):
 
 
 class StructType(Struct, frozen=True, cache_hash=True):
+    """A struct, named or literal."""
+
     fields: "tuple[Type, ...]"
     packed: bool = False
     name: str | None = None
@@ -81,8 +87,10 @@ I1, I8, I16, I32, I64 = map(IntType, (1, 8, 16, 32, 64))
 
 
 def scalar_of(type_: Type) -> Type:
+    """A vector's element type, or any other type itself."""
     return type_.element if isinstance(type_, VectorType) else type_
 
 
 def shaped_like(shape: Type, scalar: Type) -> Type:
+    """A vector of `scalar` as long as `shape`, or just `scalar` if `shape` is no vector."""
     return VectorType(shape.length, scalar) if isinstance(shape, VectorType) else scalar

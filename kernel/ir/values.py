@@ -10,29 +10,39 @@ from kernel.ir.types import Type
 
 
 class Local(Struct, frozen=True):
+    """A use of a value that the function defines."""
+
     type: Type
     name: str
     """Such as `%x`: a parameter or an instruction's result."""
 
 
 class GlobalRef(Struct, frozen=True):
+    """A use of a global's name."""
+
     type: Type
     name: str
     """Such as `@table`: the address of a variable or a function."""
 
 
 class IntConstant(Struct, frozen=True):
+    """A scalar integer constant."""
+
     type: Type
     value: int
     """Signed when read, except that `true` is 1. Any value that is equal modulo 2**bits may be written."""
 
 
 class FloatConstant(Struct, frozen=True):
+    """A scalar floating-point constant, held as its bits."""
+
     type: Type
     bits: int
 
 
 class Keyword(Struct, frozen=True):
+    """A constant that is spelt as one word."""
+
     type: Type
     word: str
     """`null`, `zeroinitializer`, `undef` or `poison`."""
@@ -46,7 +56,7 @@ class Aggregate(Struct, frozen=True):
 
 
 class ConstantExpression(Struct, frozen=True):
-    """The fields mean what they do in an `Instruction`."""
+    """An operation on constants. The fields mean what they do in an `Instruction`."""
 
     type: Type
     opcode: str

@@ -124,12 +124,14 @@ _RULES: dict[str, Rule] = {
 
 
 def verify_operands(instruction: Instruction) -> None:
+    """Raises Unreadable if the operands do not suit the opcode."""
     rule = _RULES.get(instruction.opcode)
     if rule is not None and not rule(instruction):
         raise Unreadable(f"line {instruction.line}: the operands do not suit {instruction.opcode}")
 
 
 def verify_flow(function: Function) -> None:
+    """Raises Unreadable for a branch to a wrong label, or a phi that does not fit its block."""
     predecessors: dict[str, Counter[str]] = {block.name: Counter() for block in function.blocks}
     for block in function.blocks:
         last = block.instructions[-1]

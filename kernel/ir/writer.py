@@ -68,7 +68,7 @@ def write_instruction(instruction: Instruction) -> str:
 
 
 def write_value(value: Value) -> str:
-    """Without its type."""
+    """The text of a value, without its type."""
     match value:
         case Local() | GlobalRef():
             return value.name
