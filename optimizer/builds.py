@@ -65,7 +65,7 @@ class Build:
         return wave_size_of(text, self.target, self.flags)
 
     def command(self, file: object) -> list[str]:
-        """With `runs_opt`, give it `-` and pipe `opt_command` into it."""
+        """The llc command line for a file. With `runs_opt`, give it `-` and pipe `opt_command` into it."""
         return ["llc", *self.llc_arguments, str(file), "-o", "-"]
 
     def opt_command(self, file: object) -> list[str]:
@@ -135,7 +135,10 @@ class BuildTable:
         self._bounds = list(accumulate(weights.values()))
 
     def pair_for(self, draw: int) -> Pair:
-        """For evenly spread draws, each pair comes up by its weight."""
+        """The pair of builds that a draw falls on.
+
+        For evenly spread draws, each pair comes up by its weight.
+        """
         return self.pairs[bisect(self._bounds, draw % self._bounds[-1])]
 
 

@@ -19,11 +19,15 @@ def cache_folder() -> Path:
 
 
 def digest(*parts: str) -> str:
+    """A short hash of the parts, in hex."""
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
 
 
 def remembered(question: tuple[str, ...], find_out: Callable[[], str]) -> str:
-    """One file an answer, so that processes need no lock. A cache that cannot be written only costs time."""
+    """The answer that the cache holds, or else that of `find_out`, which it then keeps.
+
+    One file an answer, so that processes need no lock. A cache that cannot be written only costs time.
+    """
     file = cache_folder() / "answers-3" / digest(*question)
     with suppress(OSError):
         return file.read_text()

@@ -66,6 +66,7 @@ _LACKED_BY_R600 = {
 
 
 def was_killed(outcome: Outcome) -> bool:
+    """Whether a signal from outside ended the compiler."""
     return outcome.status in _FROM_OUTSIDE
 
 
@@ -75,6 +76,7 @@ def had_trouble(outcome: Outcome) -> bool:
 
 
 def require_answer(outcome: Outcome) -> None:
+    """Raises CompilerTrouble if the compiler was killed or could not run."""
     if was_killed(outcome):
         name = Signals(-outcome.status).name
         raise CompilerTrouble(f"the compiler was ended by {name}; it was blocked, killed or out of memory")

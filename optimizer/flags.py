@@ -27,7 +27,10 @@ _WRITES_A_FILE = re.compile(r"-[\w-]*-(output|file|filename|dir|directory|path)"
 
 
 def tidy(flags: Iterable[str]) -> tuple[str, ...]:
-    """The level first, then the options, then one -mattr. Of two settings of one thing the last wins."""
+    """The flags in one spelling and order.
+
+    The level first, then the options, then one -mattr. Of two settings of one thing the last wins.
+    """
     level = "-O2"
     options: dict[str, None] = {}
     features: dict[str, str] = {}
@@ -58,21 +61,24 @@ def tidy(flags: Iterable[str]) -> tuple[str, ...]:
 
 
 def features_of(flags: Iterable[str]) -> list[str]:
+    """The features of every -mattr, in order, each with its sign."""
     lists = (flag.removeprefix("-mattr=") for flag in flags if flag.startswith("-mattr="))
     return [feature for listed in lists for feature in listed.split(",")]
 
 
 def one_by_one(flags: Iterable[str]) -> list[str]:
-    """With a -mattr of its own for each feature."""
+    """The flags, with a -mattr of its own for each feature."""
     flags = list(flags)
     options = [flag for flag in flags if not flag.startswith("-mattr=")]
     return options + [f"-mattr={feature}" for feature in features_of(flags)]
 
 
 def uses_global_isel(flags: Iterable[str]) -> bool:
+    """Whether the last -global-isel among the flags switches it on."""
     settings = [flag for flag in flags if flag.partition("=")[0] == "-global-isel"]
     return bool(settings) and settings[-1].partition("=")[2].lower() not in ("0", "false")
 
 
 def target_arguments(target: Target, triple: str) -> tuple[str, str]:
+    """The -mtriple and the -mcpu for a target."""
     return f"-mtriple={triple}", f"-mcpu={target.processor}"

@@ -22,6 +22,8 @@ class BrokenBuild(Struct, frozen=True):
 
 
 def try_build(build: Build) -> BrokenBuild | None:
+    """Compiles a trivial kernel, and says what is broken; None if the build works."""
+
     def find_out() -> str:
         match compile_one(build, TRIVIAL_KERNEL):
             case Crash(rule, detail):

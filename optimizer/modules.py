@@ -46,6 +46,7 @@ def can_share(text: str) -> bool:
 
 
 def join(texts: Sequence[str]) -> str:
+    """One module of all the texts, with each one's names made its own and the declarations shared."""
     declarations: dict[str, str] = {}
     bodies = []
     for number, text in enumerate(map(_bare, texts), _FIRST):

@@ -61,6 +61,7 @@ def with_limit(build: Build, limit: int) -> Build:
 
 
 def ir_after(build: Build, text: str, pass_name: str) -> str | None:
+    """The second half of `ir_around_pass`: the module as the pass leaves it."""
     around = ir_around_pass(build, text, pass_name)
     return around[1] if around else None
 

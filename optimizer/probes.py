@@ -120,7 +120,10 @@ def require_flags(compiler: Compiler, target: Target, flags: Sequence[str]) -> N
 
 
 def data_layout(compiler: Compiler, target: Target) -> str:
-    """An older opt does not derive it from the triple, and would optimize for 64-bit LDS pointers."""
+    """The data layout that the compiler's llc uses for the target.
+
+    An older opt does not derive it from the triple, and would optimize for 64-bit LDS pointers.
+    """
 
     def find_out() -> str:
         outcome = _try(
@@ -145,6 +148,8 @@ def pass_arguments(compiler: Compiler, target: Target, flags: Sequence[str]) -> 
 
 
 def opt_pass_names(compiler: Compiler) -> list[str]:
+    """The names that `opt -print-passes` lists."""
+
     def find_out() -> str:
         [outcome] = compiler.run(Call("opt", ("-print-passes",), PROBE_SECONDS), [""])
         require_answer(outcome)
@@ -175,7 +180,10 @@ def _answer(compiler: Compiler, target: Target, flags: Sequence[str], valid_for:
 
 
 def once(compiler: Compiler, find_out: Callable[[], str], *question: str) -> str:
-    """A weak identity may hide a rebuild that added a flag, so its answers do not outlast the process."""
+    """The answer to a question about the compiler, found out once and then remembered.
+
+    A weak identity may hide a rebuild that added a flag, so its answers do not outlast the process.
+    """
     key = (compiler.identity, *question)
     if key not in _answers:
         _answers[key] = find_out() if compiler.weak else remembered(key, find_out)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Assembly:
+    """The code that the compiler gave for a case."""
+
     text: str
     shared: bool = False
     """Compiled in one module or process with other cases, so a failure must be confirmed alone."""
@@ -12,6 +14,8 @@ class Assembly:
 
 @dataclass(frozen=True, slots=True)
 class Crash:
+    """The compiler failed on a case with an assertion, an error or a signal."""
+
     rule: str
     """The assertion or error without what varies, so that one bug has one rule."""
     detail: str
@@ -19,6 +23,8 @@ class Crash:
 
 @dataclass(frozen=True, slots=True)
 class Hang:
+    """The compiler did not finish a case in time."""
+
     detail: str
 
 

@@ -13,7 +13,10 @@ _FEATURES = re.compile(r'"target-features" *= *"(.*?)"')
 
 
 def retargeted(text: str, target: Target, features: Sequence[str]) -> str:
-    """A function's own chip and features beat the command line, so they are rewritten. Lines stay put."""
+    """The text, made to agree with the target and the features.
+
+    A function's own chip and features beat the command line, so they are rewritten. Lines stay put.
+    """
     if "target triple" in text:
         text = _TRIPLE.sub(rf'\1"{target.triple}"', text)
     if "target datalayout" in text:
@@ -41,6 +44,7 @@ def features_set(text: str, target: Target, flags: Sequence[str]) -> list[str]:
 
 
 def wave_size_of(text: str, target: Target, flags: Sequence[str]) -> int:
+    """The last wave size that the text or the flags ask for and the chip has, or else its default."""
     sizes = {f"+wavefrontsize{size}": size for size in target.wave_sizes}
     asked = [sizes[feature] for feature in features_set(text, target, flags) if feature in sizes]
     return asked[-1] if asked else target.wave_sizes[0]

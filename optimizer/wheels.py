@@ -45,7 +45,7 @@ class Wheel:
         return self.driver(f"{self.name}:{version}", self._fetched(version))
 
     def pinned(self, version: str) -> str:
-        """With all its parts. An empty one stands for the newest."""
+        """The version with all its parts. An empty one stands for the newest."""
         return self._checked(version) if version else self.versions()[-1]
 
     def llvm_date(self, version: str) -> float:

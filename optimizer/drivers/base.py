@@ -15,6 +15,8 @@ from optimizer.probes import PROBE_SECONDS, knows_subarch, knows_target
 
 
 class Driver(ABC):
+    """The base of the classes that run one kind of compiler."""
+
     weak = False
     has_opt = True
     has_disassembler = False
@@ -73,12 +75,14 @@ class Driver(ABC):
 
 
 def stamp(file: Path) -> str:
-    """Changes whenever the file does, and costs no reading."""
+    """A text that changes whenever the file does, and costs no reading."""
     status = file.stat()
     return f"{file} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def file_hash(file: Path) -> str:
+    """The SHA-256 of a file, cached until the file changes."""
+
     def read() -> str:
         with file.open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()

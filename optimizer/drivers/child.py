@@ -21,6 +21,8 @@ from optimizer.results import CompilerTrouble
 
 
 class Child:
+    """A child process that runs compilers on request. If it dies, the request is tried once more."""
+
     def __init__(self, module: str) -> None:
         self._module = module
         self._process: subprocess.Popen[bytes] | None = None

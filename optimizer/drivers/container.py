@@ -50,6 +50,8 @@ rm -f -- *.in *.out *.err *.end
 
 
 class Container(Driver):
+    """A compiler that runs in a Docker container."""
+
     def __init__(self, spec: str, image: str, path: str) -> None:
         self._image = image
         self._session: _Session | None = None

@@ -13,6 +13,8 @@ _CHILD = Child("optimizer.drivers.embedded_host")
 
 
 class Embedded(Driver):
+    """The compiler that comes with llvmlite."""
+
     # One fork compiles a whole batch, so joining cases would save no start-up.
     shares_modules = False
     has_disassembler = True

@@ -44,6 +44,7 @@ class Command:
 
 
 def parse_command(arguments: Sequence[str]) -> Command:
+    """Sorts arguments into those of the tool itself and the options for LLVM's library."""
     command = Command()
     for argument in arguments:
         if own := re.fullmatch(r"(-mtriple|-mcpu|-mattr|-data-layout)=(.*)|(-O)([0-3])|-S", argument):
@@ -54,12 +55,16 @@ def parse_command(arguments: Sequence[str]) -> Command:
 
 
 def with_preamble(text: str, triple: str, layout: str) -> str:
-    """The parser needs the layout, and line numbers must stay."""
+    """The text with this triple and layout instead of its own.
+
+    The parser needs the layout, and line numbers must stay.
+    """
     text = re.sub(r'(?m)^[ \t]*target (datalayout|triple) *= *".*"', "", text)
     return f'target datalayout = "{layout}" target triple = "{triple}" {text}'
 
 
 def translate_all(translator: Translator, call: Call, texts: Sequence[str]) -> list[Outcome]:
+    """One outcome for each text, from forks. A new fork goes on where one has died."""
     # The bisect counter runs on from one module to the next.
     per_fork = 1 if any(option.startswith("-opt-bisect") for option in call.arguments) else len(texts)
     outcomes: list[Outcome] = []

@@ -32,7 +32,10 @@ _ERRORS = "_ZN4llvm4errsEv"
 
 
 class LinkedLlvm:
-    """Raises OSError for a library that does not load or lacks a symbol."""
+    """An LLVM in a shared library, called through ctypes.
+
+    Raises OSError for a library that does not load or lacks a symbol.
+    """
 
     def __init__(self, path: str, entry: str) -> None:
         self._path = path
@@ -60,7 +63,7 @@ class LinkedLlvm:
         return ".".join(str(part.value) for part in parts) + ("" if parts[1].value else "git")
 
     def set_options(self, *options: str) -> None:
-        """An option that LLVM does not know is ignored without a word."""
+        """Sets LLVM's command-line options. An option that LLVM does not know is ignored without a word."""
         words = [word.encode() for word in ("llc", *options)]
         parse = self.function("LLVMParseCommandLineOptions", None, c_int, c_void_p, c_char_p)
         parse(len(words), (c_char_p * len(words))(*words), b"")

@@ -17,7 +17,10 @@ _CHILD = Child("optimizer.drivers.lld_host")
 
 
 class Lld(Program):
-    """`release_tools` gives the folder of a release's programs, for an lld that has no llvm-as beside it."""
+    """An lld that serves as a compiler.
+
+    `release_tools` gives the folder of a release's programs, for an lld that has no llvm-as beside it.
+    """
 
     def __init__(self, spec: str, lld: Path, release_tools: Callable[[int], Path]) -> None:
         self._lld = lld

@@ -17,6 +17,8 @@ _CHILD = Child("optimizer.drivers.program_host")
 
 
 class Program(Driver):
+    """A compiler that is run as a program on this machine."""
+
     def __init__(self, spec: str, llc: Path) -> None:
         self._tools = {"llc": llc}
         for tool in ("opt", "llvm-dis"):
@@ -49,5 +51,6 @@ class Program(Driver):
 
 
 def llvm_libraries(program: Path) -> list[Path]:
+    """The libLLVM files that the program links to, as `ldd` lists them."""
     listing = subprocess.run(["ldd", program], capture_output=True, text=True, check=False).stdout
     return [Path(path) for path in re.findall(r"^\s*libLLVM\S* => (.+) \(0x", listing, re.MULTILINE)]

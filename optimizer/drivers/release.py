@@ -11,6 +11,8 @@ from optimizer.drivers.program import Program, llvm_libraries
 
 
 class Release(Program):
+    """The compiler of a fetched LLVM release."""
+
     def __init__(self, spec: str, llc: Path) -> None:
         self._libraries = llvm_libraries(llc)
         # One host for each release: two versions of LLVM cannot share a process.

@@ -20,12 +20,15 @@ CANNOT_RUN = 127
 
 
 class Request(msgspec.Struct):
+    """What the child is asked to do: one call of a program, on each of the texts."""
+
     program: str
     call: Call
     texts: list[str]
 
 
 def serve(answer: Callable[[Request], list[Outcome]]) -> None:
+    """Answers requests from standard input, a JSON line each, and ends the process after the last."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(BrokenPipeError):
         for line in sys.stdin.buffer:

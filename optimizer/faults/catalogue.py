@@ -12,6 +12,8 @@ from optimizer.model.read_merging import MergeFault, merge_reads
 
 
 class Mechanism(StrEnum):
+    """The part of the compiler that a planted fault imitates a mistake in."""
+
     SORTED_ALLOCATION = "sorted allocation"
     KERNEL_STRUCT = "one struct per kernel"
     ABSOLUTE_ADDRESSES = "absolute addresses"
@@ -21,6 +23,8 @@ class Mechanism(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Plant:
+    """A named edit of the IR in front of a compiler, or of the assembly behind it."""
+
     name: str
     mechanism: Mechanism
     profile: str

@@ -61,14 +61,14 @@ shift_wide_scalar_load = at_one_site(
 
 
 def shrink_lds(assembly: str) -> str:
-    """In the descriptor and the metadata alike."""
+    """Declares four bytes of LDS too few, in the descriptor and the metadata alike."""
     return re.sub(
         r"(group_segment_fixed_size:? +)(\d+)", lambda size: f"{size[1]}{max(int(size[2]) - 4, 0)}", assembly
     )
 
 
 def shift_offset_table(assembly: str) -> str:
-    """Functions then reach other bytes than their kernel."""
+    """Adds 4 to the entries of the LDS offset tables. Functions then reach other bytes than their kernel."""
     return re.sub(
         r"^llvm\.amdgcn\.\w+\.offset\.table:\n(?:\t\.(?:long|zero).*\n)+",
         lambda table: re.sub(r"\.long\t.*", r"\g<0>+4", table[0]),

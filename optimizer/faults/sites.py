@@ -9,12 +9,15 @@ Site = TypeVar("Site")
 
 
 def choose(sites: Sequence[Site], assembly: str) -> Site:
-    """The same text always gets the same site."""
+    """One of the sites. The same text always gets the same site."""
     return sites[crc32(assembly.encode()) % len(sites)]
 
 
 def at_one_site(pattern: str, edit: Callable[[re.Match[str]], str | None]) -> Callable[[str], str]:
-    """`edit` gives the new text of a match, or None where the fault does not apply."""
+    """An edit of assembly that changes one match of the pattern.
+
+    `edit` gives the new text of a match, or None where the fault does not apply.
+    """
     compiled = re.compile(pattern, re.MULTILINE)
 
     def plant(assembly: str) -> str:

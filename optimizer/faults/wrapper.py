@@ -18,7 +18,10 @@ AssemblyEdit = Callable[[str], str]
 
 @dataclass(frozen=True, slots=True)
 class Wrapped:
-    """To the rest of the farm it is just another compiler."""
+    """A compiler with an edit in front of it or behind it.
+
+    To the rest of the farm it is just another compiler.
+    """
 
     inner: Compiler
     name: str

@@ -26,7 +26,7 @@ class Span:
     size: int
 
     def distance_to(self, other: "Span") -> int | None:
-        """None unless the two have one base."""
+        """The bytes from this span's start to the other's; None unless the two have one base."""
         if (self.root, self.terms) != (other.root, other.terms):
             return None
         return (other.offset - self.offset + _WRAP // 2) % _WRAP - _WRAP // 2
@@ -36,6 +36,8 @@ class Span:
 
 
 class Addresses:
+    """Works out the span of bytes that a load or a store touches."""
+
     def __init__(self, function: Function, layout: DataLayout) -> None:
         self._layout = layout
         self._definitions = {each.name: each for each in function.instructions() if each.name}

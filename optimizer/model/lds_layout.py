@@ -19,6 +19,8 @@ from kernel.ir.values import Aggregate, ConstantExpression, GlobalRef, IntConsta
 
 
 class LayoutFault(StrEnum):
+    """A mistake that the model of LDS layout can be told to make."""
+
     FIELD_ALIGNMENT_IGNORED = "field-alignment-ignored"
     PADDING_NOT_COUNTED = "padding-not-counted"
     CONSTANT_USE_MISSED = "constant-use-missed"
@@ -33,6 +35,8 @@ class LayoutFault(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Packing:
+    """Where variables lie in one struct, with its size and alignment."""
+
     offsets: dict[str, int]
     """In rising order."""
     size: int
@@ -40,7 +44,10 @@ class Packing:
 
 
 def pack(variables: Iterable[LdsVariable]) -> Packing:
-    """Most aligned and largest first, except that a variable which needs less padding goes ahead."""
+    """Lays variables out in one struct.
+
+    Most aligned and largest first, except that a variable which needs less padding goes ahead.
+    """
     waiting = sorted(variables, key=lambda variable: (-variable.align, -variable.size, variable.name))
     offsets, end, align = {}, 0, waiting[0].align if waiting else 1
     while waiting:
@@ -52,6 +59,7 @@ def pack(variables: Iterable[LdsVariable]) -> Packing:
 
 
 def lower_lds(module: Module, layout: DataLayout, fault: LayoutFault | None = None) -> None:
+    """Packs the module's LDS variables into structs, unless dynamic LDS is used outside a kernel."""
     use = LdsUse(module, layout)
     shared = use.named_by(use.helpers) | use.in_initializers(module.variables.keys() - USED_LISTS)
     # Dynamic LDS in a function needs a table of addresses by kernel, which this model leaves to LLVM.

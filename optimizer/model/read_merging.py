@@ -18,6 +18,8 @@ _TARGET_INTRINSICS = ("@llvm.amdgcn.", "@llvm.r600.")
 
 
 class MergeFault(StrEnum):
+    """A mistake that the model of read merging can be told to make."""
+
     READ_PAST_ALIASING_STORE = "read-past-aliasing-store"
     READ_PAST_BARRIER = "read-past-barrier"
     COMPANIONS_UNCHECKED = "companions-unchecked"
@@ -27,7 +29,7 @@ class MergeFault(StrEnum):
 
 
 def merge_reads(module: Module, layout: DataLayout, fault: MergeFault | None = None) -> int:
-    """Returns the number of pairs."""
+    """Merges pairs of LDS reads in place, and returns the number of pairs."""
     separate = {name for name, variable in LdsUse(module, layout).variables.items() if not variable.dynamic}
     return sum(_Merger(function, layout, separate, fault).run() for function in module.functions.values())
 
