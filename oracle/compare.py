@@ -11,12 +11,15 @@ from simulator.runs import Expectation, ExpectedBytes, Run
 
 
 class Difference(NamedTuple):
+    """The bytes of one buffer that came out wrong."""
+
     buffer: str
     wrong: Mask
     """(inputs, size)"""
 
 
 def differences(expectation: Expectation, run: Run) -> Iterator[Difference]:
+    """Each buffer in which the run left wrong bytes, not counting those that do not matter."""
     for name, expected in expectation.buffers.items():
         memory = run.memories.get(name)
         if memory is None or memory.size < expected.contents.shape[1]:
@@ -41,7 +44,7 @@ def _dont_care(expected: ExpectedBytes, actual: Bytes) -> Mask:
 
 
 def same_outcome(expectation: Expectation, one: Run, other: Run) -> bool:
-    """Both break the same rule in the same way, or are wrong in the same bytes with the same values."""
+    """Whether two runs break one rule in the same way, or have the same wrong values in the same bytes."""
     if one.violation or other.violation:
         return one.violation == other.violation
 

@@ -9,7 +9,10 @@ from simulator.runs import Expectation
 
 
 def count_compared(expectations: Iterable[Expectation]) -> Compared:
-    """Each byte counts once for each input, however often it is stored."""
+    """Counts the stored bytes by how they are compared.
+
+    Each byte counts once for each input, however often it is stored.
+    """
     total = bounded = ignored = 0
     for expectation in expectations:
         for name, expected in expectation.buffers.items():

@@ -31,7 +31,10 @@ class _Piece(NamedTuple):
 
 
 def coverage_of(before: Run, after: Run) -> set[str]:
-    """`merge:KIND` if one instruction does the work of several, `reordering` if two ran in swapped order."""
+    """What the after build did to the accesses of the before build.
+
+    `merge:KIND` if one instruction does the work of several, `reordering` if two ran in swapped order.
+    """
     earlier, later = _pieces(before), _pieces(after)
     starts: dict[tuple[_Stream, int], list[_Piece]] = {}
     for piece in earlier:

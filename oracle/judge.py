@@ -15,7 +15,10 @@ Rerun = Callable[[Scramble], Run]
 def judge_run(
     dispatch: Dispatch, expectation: Expectation, run: Run, rerun: Rerun, build: str, assembly: str
 ) -> Failure | None:
-    """A suspect read comes first, since whatever else went wrong after it is only its symptom."""
+    """What one run did wrong, if anything.
+
+    A suspect read comes first, since whatever else went wrong after it is only its symptom.
+    """
     violation = _suspect_that_matters(expectation, run, rerun) or run.violation
     ir_line = 0
     if violation is not None:

@@ -56,6 +56,7 @@ def telling_traits(failure: Failure, stage: str | None, traits: Set[str]) -> lis
 
 
 def signature_of(failure: Failure, stage: str | None, selector: str, traits: Sequence[str]) -> str:
+    """The name of a failure's bug, from its category, the blamed stage, the selector and the traits."""
     category = category_of(failure.kind, failure.rule)
     lowering = "GlobalISel" if selector else "lowering"
     if needs_pass(failure):

@@ -66,7 +66,10 @@ _IN_LOWERING = (*_HANDLED_APART, *_COMPUTING, _NARROW, _WIDENED, _PRIVATE, _BRAN
 
 
 def ranked(traits: Iterable[str], *, in_lowering: bool) -> list[str]:
-    """Optimizations go wrong on addresses and order, and lowering on the operations themselves."""
+    """The traits that have a rank, most telling first.
+
+    Optimizations go wrong on addresses and order, and lowering on the operations themselves.
+    """
     order = _IN_LOWERING if in_lowering else _IN_OPTIMIZING
     places = ((_INTRINSIC if trait.startswith(_INTRINSIC) else trait, trait) for trait in traits)
     return [trait for _, trait in sorted((order.index(key), trait) for key, trait in places if key in order)]
@@ -77,6 +80,7 @@ def traits_of(module: Module) -> set[str]:
 
 
 def fused_operations(assembly: str) -> set[str]:
+    """The traits for the fused opcodes that the assembly holds."""
     return {name for name, opcode in _FUSED.items() if re.search(rf"^\s+({opcode})", assembly, re.M)}
 
 

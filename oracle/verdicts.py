@@ -9,7 +9,7 @@ from simulator.rules import Kind
 
 
 class Verdict(StrEnum):
-    """In order of precedence."""
+    """What a case comes to. The members are in order of precedence."""
 
     FINDING = "finding"
     ERROR = "error"
@@ -19,6 +19,7 @@ class Verdict(StrEnum):
 
 
 def overall(verdicts: Iterable[Verdict]) -> Verdict:
+    """The verdict that takes precedence among these."""
     return min(verdicts, key=list(Verdict).index)
 
 

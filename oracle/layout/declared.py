@@ -13,6 +13,8 @@ _R600_CONFIG = re.compile(r"\.long\s+166120\s+\.long\s+(\d+)\n(?:.*\n)*?\s*\.typ
 
 @dataclass(frozen=True, slots=True)
 class DeclaredSize:
+    """The bytes of LDS that the assembly declares for a kernel, and the line that says so."""
+
     size: int
     line: int
     in_metadata: int | None = None
@@ -20,7 +22,7 @@ class DeclaredSize:
 
 
 def declared_sizes(assembly: str) -> dict[str, DeclaredSize]:
-    """By kernel, named as in the IR."""
+    """The LDS size of each kernel, by its name in the IR."""
 
     def line_of(position: int) -> int:
         return assembly.count("\n", 0, position) + 1

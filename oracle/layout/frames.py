@@ -9,6 +9,8 @@ DYNAMIC = "dynamic"
 
 
 class LdsSlot(Struct, frozen=True):
+    """The place of one variable in a frame."""
+
     variable: str
     address: int
     size: int
@@ -30,6 +32,8 @@ class LdsSlot(Struct, frozen=True):
 
 
 class LdsFrame(Struct, frozen=True):
+    """The LDS of one kernel: its size, and a slot for each variable."""
+
     kernel: str
     size: int
     """As the assembly declares it. Dynamic LDS comes on top."""

@@ -37,6 +37,8 @@ class Placed:
 
 @dataclass(slots=True)
 class LoweredKernel:
+    """What the LDS pass did with one kernel's variables."""
+
     structs: list[Placed] = field(default_factory=list)
     loose: set[str] = field(default_factory=set)
     """Variables that the kernel itself names and the pass left for instruction selection to place."""
@@ -73,6 +75,8 @@ def _is_of_structs(type_: Type) -> bool:
 
 
 class Lowering:
+    """Reads each kernel's frame from the module that the LDS pass left."""
+
     def __init__(self, dumped: Module, tags: Mapping[str, LdsVariable], layout: DataLayout) -> None:
         self._module, self._tags, self._layout = dumped, tags, layout
         self._use = LdsUse(dumped, layout)

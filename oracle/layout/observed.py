@@ -13,7 +13,7 @@ _FIRST_AND_LAST = [0, -1]
 
 
 def locate(variable: Memory, lds: Memory) -> int | None:
-    """None unless the address is certain."""
+    """The address of a variable in LDS, found by its contents; None unless it is certain."""
     expected = variable.contents[_FIRST_AND_LAST]
     # What is unwritten or poison is 0 in the reference, so a 0 matches anything.
     telling = expected != 0

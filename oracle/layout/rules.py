@@ -18,12 +18,16 @@ from oracle.layout.lowered import LoweredKernel, Placed
 
 
 class LayoutViolation(NamedTuple):
+    """One way in which a frame breaks a rule."""
+
     rule: str
     detail: str
 
 
 @dataclass(frozen=True, slots=True)
 class KernelFacts:
+    """All that is known of one kernel's LDS, for the rules to check."""
+
     kernel: str
     declared: DeclaredSize
     reachable: Sequence[LdsVariable]
@@ -73,7 +77,7 @@ def _slots_as_run(struct: Placed, observed: Mapping[str, int]) -> Sequence[LdsSl
 
 
 def violations(facts: KernelFacts) -> Iterator[LayoutViolation]:
-    """Causes come before their effects."""
+    """The rules that a kernel's frame breaks. Causes come before their effects."""
     if facts.lowered:
         yield from _records(facts.lowered)
         yield from _membership(facts, facts.lowered)
