@@ -137,7 +137,7 @@ class Memory:
         return mask if np.count_nonzero(mask) else None
 
     def store(self, access: Access, data: Bytes) -> None:
-        """`data` is logged, so the caller must not change it afterwards."""
+        """Writes the bytes of an access. `data` is logged, so the caller must not change it afterwards."""
         self.bytes.scatter(access.offsets, data)
         if self._unwritten is not None:
             self._unwritten.clear(access.offsets, data.shape[1])

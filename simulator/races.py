@@ -29,6 +29,8 @@ class Conflict:
 
 @dataclass(slots=True)
 class Races:
+    """The conflicts that were found among some accesses."""
+
     write: Conflict | None = None
     """Two writes whose order matters. Equal plain stores do not count, nor do two atomics."""
     reads: list[Conflict] = field(default_factory=list)
@@ -36,13 +38,17 @@ class Races:
 
 
 def by_group(group_size: int) -> AgentsOf:
-    """Barriers never order two workgroups, so over a whole run each group is one agent."""
+    """An `AgentsOf` whose agents are workgroups.
+
+    Barriers never order two workgroups, so over a whole run each group is one agent.
+    """
     return lambda access: (access.items // group_size + 1).astype(np.uint16)
 
 
 def find_races(
     reads: Sequence[Access], writes: Sequence[Access], agents_of: AgentsOf = attrgetter("agents")
 ) -> Races:
+    """The conflicts among the accesses. `agents_of` says who makes each; no agent races with itself."""
     races = Races()
     if not writes:
         return races

@@ -36,6 +36,8 @@ class Cause(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Rule:
+    """Something that machine code must keep to, and the kind of failure that breaking it is."""
+
     name: str
     kind: Kind
     cause: Cause
@@ -72,6 +74,7 @@ class Halt(Exception):
 
 
 def halt(rule: Rule, message: str, *lines: int) -> Halt:
+    """The exception that stops a machine where these lines break the rule."""
     return Halt(Violation(rule, message, lines))
 
 

@@ -21,6 +21,8 @@ class ExpectedBytes:
 
 @dataclass(frozen=True, slots=True)
 class Expectation:
+    """What the reference says that a dispatch must leave in memory."""
+
     buffers: dict[str, ExpectedBytes]
     """By buffer name, and by `@name` for each writable global variable that other modules can see."""
     steps: int

@@ -13,6 +13,8 @@ PATTERNS = range(4)
 
 
 class Scrambler:
+    """Carries out a `Scramble` on the reads of one run."""
+
     def __init__(self, scramble: Scramble | None) -> None:
         self._pattern = scramble.pattern if scramble else 0
         self._affected: dict[int, Mask] = {}

@@ -46,6 +46,7 @@ def _optional(token: str) -> Reader:
 
 
 def locate_lds(token: str, offset: int, size: int, atomic: bool, dialect: Dialect) -> Locate:
+    """The addressing of a DS instruction: a register plus an offset, within M0 on chips that need it."""
     read = reader(token, "u32")
     limited = dialect.has(Feature.LDS_REQUIRES_M0_INIT)
     alignment = 1 << (size - 1).bit_length() if atomic or not dialect.has(Feature.UNALIGNED_DS_ACCESS) else 1
@@ -68,6 +69,7 @@ def locate_lds(token: str, offset: int, size: int, atomic: bool, dialect: Dialec
 
 
 def locate_global(tokens: list[str], statement: Statement, size: int, atomic: bool) -> Locate:
+    """The addressing of a global instruction: a 64-bit VGPR address, or a scalar base and a VGPR index."""
     vector, scalar = tokens
     offset = statement.number("offset")
     read_base = reader(vector if scalar == "off" else scalar, "i64")
@@ -100,6 +102,7 @@ def _scratch_alignment(size: int, dialect: Dialect) -> int:
 
 
 def locate_flat(token: str, statement: Statement, size: int, atomic: bool, dialect: Dialect) -> Locate:
+    """The addressing of a flat instruction, whose address may lie in LDS, private or global memory."""
     read, offset = reader(token, "i64"), statement.number("offset")
     is_pointer = dialect.has(Feature.FLAT_SCRATCH_IS_POINTER)
 
@@ -142,6 +145,7 @@ def _apertures(addresses: Indices) -> Indices:
 
 
 def locate_scratch(tokens: list[str], statement: Statement, size: int, dialect: Dialect) -> Locate:
+    """The addressing of a scratch instruction: an offset, and perhaps a VGPR and an SGPR."""
     read_vector, read_scalar = map(_optional, tokens)
     offset, signed = statement.number("offset"), dialect.has(Feature.SIGNED_SCRATCH_OFFSETS)
 
@@ -160,7 +164,10 @@ def locate_scratch(tokens: list[str], statement: Statement, size: int, dialect: 
 
 
 def locate_buffer(tokens: list[str], statement: Statement, size: int, dialect: Dialect) -> Locate:
-    """The stack is the only buffer that compiled code reaches through a descriptor."""
+    """The addressing of a buffer instruction.
+
+    The stack is the only buffer that compiled code reaches through a descriptor.
+    """
     vector, descriptor, scalar = tokens
     resource = register_named(descriptor)
     if resource is None or resource.first >= VGPR or statement.flag("offen") == (vector == "off"):
@@ -189,6 +196,7 @@ def locate_buffer(tokens: list[str], statement: Statement, size: int, dialect: D
 
 
 def locate_scalar(tokens: list[str], statement: Statement, size: int, dialect: Dialect) -> Locate:
+    """The addressing of a scalar load: a base, an immediate offset and perhaps one in a register."""
     base_token, offset_token = tokens
     immediate = statement.number("offset")
     if register_named(offset_token) is None and offset_token != "null":

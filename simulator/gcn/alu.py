@@ -71,6 +71,7 @@ def _saturating(opcode: Opcode) -> Compute:
 
 
 def clamped(opcode: Opcode, name: str) -> Compute:
+    """The opcode's computation under `clamp`: integers saturate, and floats stay between 0 and 1."""
     if opcode.saturates:
         return _saturating(opcode)
     if opcode.results[0].kind[0] != "f" or len(opcode.results) > 1:

@@ -33,6 +33,8 @@ class Diverge(Exception):
 
 
 class Environment(NamedTuple):
+    """What all convoys of one dispatch share."""
+
     image: Image
     waves: Waves
     spaces: Spaces
@@ -50,7 +52,10 @@ class Clause(NamedTuple):
 
 
 class Convoy:
-    """Registers are 2-D arrays that broadcast to (rows, lanes). They are replaced, never changed in place."""
+    """Waves that are at the same instruction, with their registers.
+
+    Registers are 2-D arrays that broadcast to (rows, lanes). They are replaced, never changed in place.
+    """
 
     def __init__(self, env: Environment, registers: list[Array], pc: int) -> None:
         self.env = env
@@ -113,7 +118,7 @@ class Convoy:
         return known[2]
 
     def set_pair(self, first: int, value: Array) -> None:
-        """In all lanes."""
+        """Writes a 64-bit value to two neighbouring registers, in all lanes."""
         words = np.ascontiguousarray(value).view(np.uint32)
         low, high = self.registers[first : first + 2] = words[:, ::2], words[:, 1::2]
         self.pairs[first] = low, high, value

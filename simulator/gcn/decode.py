@@ -23,7 +23,10 @@ for _family in (alu, packed, control, lanes, memory_ops):
 
 @lru_cache(maxsize=30_000)
 def decode(text: str, dialect: Dialect) -> Instruction:
-    """Raises Unsupported. An instruction that the chip cannot encode breaks its rule when it runs."""
+    """Decodes one line of assembly.
+
+    Raises Unsupported. An instruction that the chip cannot encode breaks its rule when it runs.
+    """
     statement, chip = Statement(text), dialect.target.processor
     parts = _ENCODED.fullmatch(statement.name)
     assert parts

@@ -10,7 +10,10 @@ from simulator.gcn.chips import Chips
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Dialect:
-    """Compared by identity, which keeps the decode cache quick: get one from `dialect_of`."""
+    """A target with the modes that bear on what its instructions mean.
+
+    Compared by identity, which keeps the decode cache quick: get one from `dialect_of`.
+    """
 
     target: Target
     wave_size: int

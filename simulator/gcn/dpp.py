@@ -42,6 +42,8 @@ _CONTROLS: dict[str, Callable[[Indices, int], Indices]] = {
 
 @dataclass(frozen=True, slots=True)
 class Pattern:
+    """Which lane each lane reads under a DPP control, and which lanes write."""
+
     sources: Indices
     enabled: Mask
     """By the row and bank masks."""
@@ -71,6 +73,7 @@ class Pattern:
 
 
 def pattern_of(statement: Statement, wave_size: int) -> Pattern:
+    """The pattern that a statement's DPP modifiers spell."""
     lane = np.arange(wave_size)
     control = next(iter(statement.modifiers.keys() & {*_CONTROLS, "quad_perm", "dpp8"}), None)
     if control is None:

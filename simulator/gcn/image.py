@@ -18,7 +18,10 @@ _SUM = re.compile(f"(?:{_TERM.pattern})++")
 
 
 class Image:
-    """Text has no instruction sizes, so `s_getpc_b64` yields 0 and relocations yield whole addresses."""
+    """A listing as if it were loaded, with addresses for its symbols.
+
+    Text has no instruction sizes, so `s_getpc_b64` yields 0 and relocations yield whole addresses.
+    """
 
     def __init__(self, listing: Listing) -> None:
         self.listing = listing

@@ -166,7 +166,10 @@ def _swizzle(statement: Statement, dialect: Dialect) -> Effect:
 
 
 def indexed(convoy: Convoy, register: Register, offset: int) -> Register:
-    """Past the end of its bank, an index stands for the bank's first register, as a read does in hardware."""
+    """The register that lies `offset` places further on.
+
+    Past the end of its bank, an index stands for the bank's first register, as a read does in hardware.
+    """
     first, end = (VGPR, AGPR) if register.is_vector else (0, VCC)
     index = register.first + offset
     moved = Register(index if index + register.width <= end else first, register.width)

@@ -122,6 +122,7 @@ def _user_sgprs(descriptor: Descriptor, target: Target, arguments: bytes) -> lis
 def initial_registers(
     descriptor: Descriptor, dispatch: Dispatch, target: Target, waves: Waves, arguments: list[bytes]
 ) -> list[Array]:
+    """The register file as the waves find it when the kernel starts."""
     values: dict[int, Array | int] = {}
     for index, words in enumerate(
         zip(*(_user_sgprs(descriptor, target, each) for each in arguments), strict=True)

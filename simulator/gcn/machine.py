@@ -34,7 +34,7 @@ def run_gcn(
     scramble: Scramble | None = None,
     trace: Trace | None = None,
 ) -> Run:
-    """`step_limit` bounds the instructions of each wave."""
+    """Runs one dispatch on GCN assembly. `step_limit` bounds the instructions of each wave."""
     listing = read_listing(assembly)
     if dispatch.kernel not in listing.kernels or dispatch.kernel not in listing.labels:
         raise Unsupported(f"the compiler's output lacks the code or the HSA descriptor of @{dispatch.kernel}")

@@ -45,7 +45,10 @@ def _field(name: str) -> tuple[int, int]:
 
 
 def constant_bits(token: str, kind: str) -> int | None:
-    """As the hardware presents a constant to an operand of this type: 64 bits for a wide one, else 32."""
+    """The bits of a constant as the hardware presents it to an operand of this type.
+
+    A wide operand gets 64 bits, and any other 32.
+    """
     size = DTYPES[kind].itemsize
     if token == "null":
         return 0
@@ -84,6 +87,7 @@ def _whole(token: str, kind: str) -> Reader:
 
 
 def then(read: Reader, change: Callable[[Array], Array]) -> Reader:
+    """A reader that applies `change` to what `read` gives."""
     return lambda convoy: change(read(convoy))
 
 
@@ -102,6 +106,7 @@ def _unwrap(token: str) -> tuple[str, set[str]]:
 
 
 def flushes(convoy: Convoy, size: int) -> bool:
+    """Whether the convoy's mode flushes denormal floats of `size` bytes."""
     mode = convoy.denormal_mode & 3 if size == 4 else convoy.denormal_mode >> 2
     if mode in (1, 2):
         raise Unsupported("a denormal mode that treats inputs and results differently")
@@ -118,7 +123,10 @@ def _as_float(read: Reader, dtype: np.dtype[Any]) -> Reader:
 
 @lru_cache(maxsize=16384)
 def reader(token: str, kind: str, field: str = "DWORD") -> Reader:
-    """The kind `bN` reads a float's bits: its constants and modifiers apply, but nothing is flushed."""
+    """A function that reads the operand as this kind.
+
+    The kind `bN` reads a float's bits: its constants and modifiers apply, but nothing is flushed.
+    """
     if kind == "bool":
         return lambda convoy: convoy.registers[SCC]
     if kind == "mask":
@@ -229,6 +237,7 @@ def _set_scc(convoy: Convoy, value: Array) -> None:
 
 @lru_cache(maxsize=16384)
 def writer(token: str, kind: str, placement: Placement | None = None) -> Writer:
+    """A function that writes a result of this kind to the operand."""
     if token == "null":
         return _discard
     if kind == "bool":

@@ -25,7 +25,10 @@ class _Late(NamedTuple):
 
 
 class Ordering:
-    """A phase is what runs between two barriers. What is in flight at its end belongs to the next too."""
+    """Judges the order of accesses, phase by phase.
+
+    A phase is what runs between two barriers. What is in flight at its end belongs to the next too.
+    """
 
     def __init__(self, memories: list[Memory], traffic: Traffic, wgp_mode: bool) -> None:
         self._memories = memories
@@ -105,7 +108,10 @@ class Ordering:
 
 
 def check_store_against_scalar_loads(convoy: Convoy) -> None:
-    """Scalar loads take another path to memory than stores, so a later store can overtake one."""
+    """Makes a scalar load in flight suspect if a store overwrites its bytes.
+
+    Scalar loads take another path to memory than stores, so a later store can overtake one.
+    """
     traffic = convoy.env.traffic
     for pending in convoy.waits.touches(Queue.SCALAR):
         for store in (touch.access for touch in traffic.touches if touch.memory is pending.memory):
@@ -119,6 +125,7 @@ def check_store_against_scalar_loads(convoy: Convoy) -> None:
 
 
 def check_scalar_load_against_stores(traffic: Traffic) -> None:
+    """Makes a scalar load suspect if it reads bytes that the dispatch has stored to."""
     for touch in traffic.touches:
         memory, load = touch.memory, touch.access
         if memory.writes:

@@ -18,6 +18,8 @@ COUNT = AGPR + 256
 
 
 class Register(NamedTuple):
+    """A register operand: one register, a run of them, or half of one."""
+
     first: int
     width: int
     """In dwords."""
@@ -43,6 +45,7 @@ _SOURCE_MODIFIERS = re.compile(r"^-|\||(?:neg|abs|sext)\(|\)")
 
 @lru_cache(maxsize=8192)
 def register_named(token: str) -> Register | None:
+    """The register that a token such as `v3`, `s[4:5]` or `vcc` names, if any."""
     match = _NUMBERED.fullmatch(token)
     if match is None:
         return _NAMED.get(token)
@@ -54,6 +57,7 @@ def register_named(token: str) -> Register | None:
 
 
 def name_of(index: int) -> str:
+    """The name in assembly of the register with this number."""
     if index in _NAMES:
         return _NAMES[index]
     bank = max((first, name) for name, first in _BANKS.items() if first <= index)
@@ -61,6 +65,7 @@ def name_of(index: int) -> str:
 
 
 def halves(register: Register) -> int:
+    """The set of 16-bit halves that the register covers."""
     pattern = {"l": 1, "h": 2}.get(register.half) or (1 << 2 * register.width) - 1
     return pattern << 2 * register.first
 
@@ -72,6 +77,7 @@ def _halves_in(token: str) -> int:
 
 
 def named_by(tokens: list[str]) -> int:
+    """The set of the register halves that the operands name."""
     touched = 0
     for token in tokens:
         touched |= _halves_in(token)
@@ -84,4 +90,5 @@ def vgprs_needed(touched: int) -> int:
 
 
 def members(touched: int) -> list[int]:
+    """The numbers of the registers that have a half in the set."""
     return [index for index in range((touched.bit_length() + 1) // 2) if touched >> 2 * index & 3]

@@ -43,12 +43,15 @@ Route = Callable[[LaneIds, Indices, int], list[Piece]]
 
 
 class Region(NamedTuple):
+    """An object in global memory, and the address at which it starts."""
+
     base: int
     memory: Memory
     """Shared if it is writable. It has one instance, or one for each input."""
 
 
 def refused(who: LaneIds, size: int, rule: Rule, message: str, start: int = 0) -> Piece:
+    """A piece that reaches no memory, because its lanes break the rule."""
     return Piece(who, start, size, None, who.slots, rule, message)
 
 
@@ -73,6 +76,8 @@ def guarded(route: Route, breaks: Mask, rule: Rule, message: Callable[[int], str
 
 
 class Spaces:
+    """The address spaces of one dispatch, which route each lane's address to a memory."""
+
     def __init__(self, regions: list[Region], lds: Memory, private_size: int, waves: Waves) -> None:
         self.regions = sorted(regions, key=lambda region: region.base)
         # An address belongs to the nearest object, so that a near miss is reported against that one.

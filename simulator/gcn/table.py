@@ -11,7 +11,7 @@ Names = Mapping[Chips, str]
 
 
 class Table(Generic[Entry]):
-    """A name may have several rows, if chips disagree on its meaning."""
+    """What names mean, by chip. A name may have several rows, if chips disagree on its meaning."""
 
     def __init__(self) -> None:
         self.rows: dict[str, list[tuple[Chips, Entry]]] = {}

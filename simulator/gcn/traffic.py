@@ -20,6 +20,8 @@ Update = Callable[[int, int], int]
 
 
 class Traffic:
+    """The loads, stores and atomics of one dispatch, with the suspects among its reads."""
+
     def __init__(self, dispatch: Dispatch, scramble: Scramble | None) -> None:
         self._dispatch = dispatch
         self._scrambler = Scrambler(scramble) if scramble else None

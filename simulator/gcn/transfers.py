@@ -29,11 +29,12 @@ class DataFormat(NamedTuple):
 
 
 def issue_on(queue: Queue) -> Issue:
+    """An `Issue` that puts every operation on this one queue."""
     return lambda convoy, pieces, operation: convoy.issue(queue, operation)
 
 
 def issue_flat(vector_queue: Queue, counts_on_both: bool) -> Issue:
-    """Only the side that an address really went to must be waited for."""
+    """The `Issue` of a flat instruction. Only the side that an address really went to must be waited for."""
 
     def issue(convoy: Convoy, pieces: Sequence[Piece], operation: InFlight) -> None:
         lds = convoy.env.spaces.lds
@@ -88,7 +89,10 @@ def _collect(convoy: Convoy, first: int, fmt: DataFormat) -> Bytes:
 
 
 def vector_load(parts: Sequence[tuple[Locate, int]], fmt: DataFormat, registers: int, issue: Issue) -> Effect:
-    """Each part is an address and the first register that it fills."""
+    """The effect of a load by the active lanes.
+
+    Each part is an address and the first register that it fills.
+    """
 
     def run(convoy: Convoy) -> None:
         who, line = convoy.selection()[1], convoy.line
@@ -105,6 +109,8 @@ def vector_load(parts: Sequence[tuple[Locate, int]], fmt: DataFormat, registers:
 
 
 def vector_store(parts: Sequence[tuple[Locate, int]], fmt: DataFormat, issue: Issue) -> Effect:
+    """The effect of a store by the active lanes. Each part is an address and its first data register."""
+
     def run(convoy: Convoy) -> None:
         who, line, traffic = convoy.selection()[1], convoy.line, convoy.env.traffic
         pieces: list[Piece] = []
@@ -129,7 +135,10 @@ def atomic(
     registers: int,
     issue: Issue,
 ) -> Effect:
-    """`operands` are the first registers of the data and, for compare-and-swap, of the value to compare."""
+    """The effect of an atomic by the active lanes.
+
+    `operands` are the first registers of the data and, for compare-and-swap, of the value to compare.
+    """
     fmt, bits = DataFormat(size), 8 * size
 
     def run(convoy: Convoy) -> None:
@@ -155,6 +164,8 @@ def atomic(
 
 
 def scalar_load(locate: Locate, first: int, fmt: DataFormat, registers: int) -> Effect:
+    """The effect of a load, once for each wave, into the SGPRs from `first` on."""
+
     def run(convoy: Convoy) -> None:
         who, line, traffic = convoy.leaders, convoy.line, convoy.env.traffic
         words = _words(traffic.load(locate(convoy, who), who, fmt.size, line), fmt)

@@ -8,6 +8,8 @@ from simulator.memory import Access, Indices, Memory
 
 
 class Queue(IntEnum):
+    """A class of memory operations that are waited for together."""
+
     LOAD = 0
     """Before gfx10 it holds the vector stores too."""
     STORE = 1
@@ -16,6 +18,8 @@ class Queue(IntEnum):
 
 
 class Touch(Struct, gc=False):
+    """An access to one memory, with the row that each of its lanes belongs to."""
+
     memory: Memory
     access: Access
     rows: Indices
@@ -23,6 +27,8 @@ class Touch(Struct, gc=False):
 
 
 class InFlight(Struct, gc=False):
+    """A memory operation that was issued and not yet waited for, and the register halves that it fills."""
+
     registers: int
     line: int
     touches: tuple[Touch, ...] = ()
@@ -30,7 +36,10 @@ class InFlight(Struct, gc=False):
 
 
 class Waits:
-    """Loads write their registers at issue. That cannot be seen, because an early use breaks a rule."""
+    """The memory operations that a convoy has in flight.
+
+    Loads write their registers at issue. That cannot be seen, because an early use breaks a rule.
+    """
 
     __slots__ = ("_registers", "pending", "queues")
 

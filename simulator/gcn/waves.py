@@ -27,6 +27,8 @@ class LaneIds(NamedTuple):
 
 
 class Waves(NamedTuple):
+    """The waves of a dispatch, as rows of lanes."""
+
     size: int
     per_group: int
     rows: int
@@ -40,6 +42,7 @@ class Waves(NamedTuple):
 
 @lru_cache(maxsize=32)
 def lay_out_waves(size: int, group_size: int, group_count: int, inputs: int) -> Waves:
+    """Cuts each group of each input into waves of `size` lanes."""
     per_group = -(-group_size // size)
     rows = per_group * group_count * inputs
     slots = np.arange(rows * size)

@@ -22,6 +22,7 @@ MAX_FETCHES = 16
 
 
 def broken_rules(controls: Sequence[Control], is_cayman: bool) -> Iterator[Violation]:
+    """The violations that the text of the clauses shows."""
     clauses = [control for control in controls if isinstance(control, AluClause)]
     yield from _strays(controls)
     yield from _queue(clauses)

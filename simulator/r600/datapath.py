@@ -45,7 +45,10 @@ class Selection:
 
 
 class Datapath:
-    """No array of words is ever changed in place, so registers may share one."""
+    """The registers, and the running of ALU instructions, fetches and stores on them.
+
+    No array of words is ever changed in place, so registers may share one.
+    """
 
     def __init__(self, launched: Launched, lanes: LaneIds, bus: Bus, trace: Trace | None) -> None:
         self._launched = launched
@@ -61,7 +64,10 @@ class Datapath:
         self._predicate = np.ones(lanes.count, np.bool_)
 
     def run_alu(self, clause: AluClause, active: Selection) -> Mask:
-        """Gives the lanes that are active afterwards: a new mask takes effect when its clause ends."""
+        """Runs an ALU clause.
+
+        Gives the lanes that are active afterwards: a new mask takes effect when its clause ends.
+        """
         staying = active.mask
         selections: dict[bool | None, Selection] = {None: active}
         for group in clause.groups:

@@ -19,6 +19,8 @@ _INLINE_CONSTANTS = {"0.0": 0, "1": 1, "0.5": 0x3F000000, "1.0": 0x3F800000}
 
 
 class OperandPlace(Enum):
+    """Where an ALU operand's value lies."""
+
     REGISTER = auto()
     INDEXED = auto()
     """A register counted from AR.x."""
@@ -34,6 +36,8 @@ class OperandPlace(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Operand:
+    """A source or the destination of an ALU instruction, with its modifiers."""
+
     place: OperandPlace
     index: int = 0
     """4 * register + channel, a slot, a dword of a bank, or an inline constant's bits."""
@@ -43,6 +47,8 @@ class Operand:
 
 @dataclass(frozen=True, slots=True)
 class AluForm:
+    """What the text of an ALU instruction says, wherever it stands."""
+
     opcode: str
     ends_group: bool
     sources: tuple[Operand, ...] = ()
@@ -58,6 +64,8 @@ class AluForm:
 
 @dataclass(slots=True, eq=False)
 class Alu(Located):
+    """An ALU instruction on its line, with its slot in its group."""
+
     line: int
     text: str
     opcode: str
@@ -75,6 +83,8 @@ class Group:
 
 @dataclass(slots=True, eq=False)
 class Fetch(Located):
+    """An instruction of a fetch clause, which loads from memory into registers."""
+
     line: int
     text: str
     opcode: str
@@ -87,6 +97,8 @@ class Fetch(Located):
 
 @dataclass(slots=True, eq=False)
 class Store(Located):
+    """A control-flow instruction that writes registers to memory."""
+
     line: int
     text: str
     opcode: str
@@ -97,6 +109,8 @@ class Store(Located):
 
 @dataclass(slots=True, eq=False)
 class Branch(Located):
+    """A control-flow instruction that steers: a jump, a push or a pop, a part of a loop, or the end."""
+
     line: int
     text: str
     opcode: str
@@ -106,6 +120,8 @@ class Branch(Located):
 
 @dataclass(slots=True, eq=False)
 class AluClause(Located):
+    """A control-flow instruction that runs groups of ALU instructions."""
+
     line: int
     text: str
     opcode: str
@@ -118,6 +134,8 @@ class AluClause(Located):
 
 @dataclass(slots=True, eq=False)
 class FetchClause(Located):
+    """A control-flow instruction that runs fetches."""
+
     line: int
     text: str
     opcode: str

@@ -12,6 +12,8 @@ WAVE_SIZE = 64
 
 
 class LaneIds:
+    """Where each lane stands in the dispatch."""
+
     def __init__(self, dispatch: Dispatch) -> None:
         self._dispatch = dispatch
         items = dispatch.group_size * dispatch.group_count

@@ -18,6 +18,8 @@ from simulator.r600.spaces import Region, Space
 
 @dataclass(frozen=True, slots=True)
 class Launched:
+    """The registers, constants and address spaces that a kernel starts with."""
+
     registers: dict[int, Words]
     constants: Words
     """Constant buffer 0, as (dwords, inputs)."""
@@ -28,6 +30,7 @@ class Launched:
 
 
 def launch(program: Program, dispatch: Dispatch, target: Target, lanes: LaneIds) -> Launched:
+    """Sets up registers and memory for a dispatch."""
     static_lds = program.lds_size + dispatch.dynamic_lds
     filled = [_constant_buffer(dispatch, static_lds, which) for which in range(dispatch.inputs)]
     constants, lds_size = np.array([list(data) for data, _ in filled], np.uint8), filled[0][1]

@@ -16,4 +16,5 @@ class Located:
 
 
 def violation(rule: Rule, message: str, *culprits: Located, unverified: str = "") -> Violation:
+    """A violation of the rule that names the culprits' lines."""
     return Violation(rule, message, tuple(culprit.line for culprit in culprits), unverified)

@@ -31,7 +31,7 @@ def run_r600(
     scramble: Scramble | None = None,
     trace: Trace | None = None,
 ) -> Run:
-    """A step is one instruction, however many waves run it together."""
+    """Runs one dispatch on R600 assembly. A step is one instruction, however many waves run it together."""
     is_cayman = target.family == "cayman"
     program = read_program(assembly_text, dispatch.kernel, is_cayman)
     machine = _Machine(program, dispatch, target, step_limit, scramble, trace)

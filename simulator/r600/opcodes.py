@@ -18,6 +18,8 @@ _ONE = np.uint32(1)
 
 @dataclass(frozen=True, slots=True)
 class Operation:
+    """What an ALU opcode computes, and from how many sources."""
+
     arity: int
     compute: Callable[..., Words]
 

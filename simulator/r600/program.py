@@ -34,6 +34,8 @@ Line = tuple[int, str]
 
 @dataclass(frozen=True, slots=True)
 class Program:
+    """One kernel: its control-flow instructions, its bytes of LDS and its tables."""
+
     controls: list[Control]
     lds_size: int
     tables: Tables

@@ -20,6 +20,8 @@ from simulator.scramble import Scrambler
 
 @dataclass(frozen=True, slots=True)
 class Region:
+    """One object in an address space."""
+
     address: int
     memory: Memory
     instances: Indices
@@ -28,6 +30,8 @@ class Region:
 
 @dataclass(frozen=True, slots=True)
 class Space:
+    """An address space: its objects, and the rule that an access outside them breaks."""
+
     name: str
     """Completes "outside ..."."""
     rule: Rule
@@ -48,6 +52,7 @@ class Space:
 
 
 def as_bytes(words: Words) -> Bytes:
+    """The words as one row of bytes for each lane."""
     return np.ascontiguousarray(words).view(np.uint8).reshape(len(words), -1)
 
 
@@ -90,7 +95,10 @@ class Bus:
     def store_masked(
         self, by: Located, space: Space, lanes: Indices, addresses: Indices, bits: Words, cleared: Words
     ) -> None:
-        """Only the bytes that can change count as written, so neighbours in a dword do not race."""
+        """Clears some bits of a dword and sets others.
+
+        Only the bytes that can change count as written, so neighbours in a dword do not race.
+        """
         rows, columns = np.nonzero(as_bytes(bits | cleared))
         lanes, addresses = lanes[rows], addresses[rows] + columns
         set_bits, kept_bits = as_bytes(bits)[rows, columns, None], ~as_bytes(cleared)[rows, columns, None]

@@ -12,7 +12,7 @@ _REFERENCE = re.compile(r'"?(.+?)"?([+-]\d+)?')
 
 
 class Tables:
-    """Each table gets an address when the code first names it."""
+    """The constant tables of a program. Each table gets an address when the code first names it."""
 
     def __init__(self, text: str) -> None:
         self._text = text

@@ -30,7 +30,10 @@ def run_reference(
     trace: Trace | None = None,
     step_limit: int = STEP_LIMIT,
 ) -> Expectation:
-    """Raises InvalidCase or Unsupported. A strict case may not store poison or a computed NaN."""
+    """Interprets one dispatch, and gives what machine code must leave in memory.
+
+    Raises InvalidCase or Unsupported. A strict case may not store poison or a computed NaN.
+    """
     contested: frozenset[int] = frozenset()
     while True:
         state = State(module, dispatch, target, strict)

@@ -48,7 +48,10 @@ def locate(
     align: int,
     writes: bool,
 ) -> list[Place]:
-    """`position` is the pointer's among the operands."""
+    """Checks an access, and finds the places that it goes to.
+
+    `position` is the pointer's among the operands.
+    """
     if pointer.poison is not None:
         state.require_known(instruction, pointer, "takes an address from")
     space, verb = space_of(instruction.operands[position].type), "writes" if writes else "reads"
@@ -114,7 +117,7 @@ def _touch(
 def read(
     state: State, instruction: Instruction, places: list[Place], size: int, *, logged: bool = True
 ) -> Raw:
-    """With a row for every lane."""
+    """The bytes at the places, with a row for every lane."""
     planes: list[Array | None] = [None, None, None]
     for place in places:
         target = place.root.target
@@ -140,6 +143,7 @@ def read(
 def write(
     state: State, instruction: Instruction, places: list[Place], raw: Raw, commutes: object = None
 ) -> None:
+    """Stores bytes to the places, with their poison and provenance."""
     size = raw.data.shape[1]
     for place in places:
         target, lanes, offsets = place.root.target, place.lanes, place.offsets
@@ -170,6 +174,7 @@ def _check_output(state: State, instruction: Instruction, place: Place, causes: 
 
 
 def load_value(state: State, instruction: Instruction, raw: Raw) -> Datum:
+    """The value of loaded bytes. Those that were never written get a cause that names the load."""
     if raw.causes is not None:
         # Padding may travel along with written bytes. A value without any written byte is a mistake.
         blank = (raw.causes == UNWRITTEN).all(1, keepdims=True)
@@ -196,6 +201,7 @@ def _load(state: State, instruction: Instruction, pointer: LaneValues) -> Datum:
 
 
 def unordered(state: State, instruction: Instruction, raw: Raw) -> Raw:
+    """The same bytes, marked as unpredictable because they depend on the order of atomics."""
     text = f"the result of an atomic that depends on the order of work-items (line {instruction.line})"
     return Raw(raw.data, np.full(raw.data.shape, state.causes.number(text, Grade.UNPREDICTABLE)))
 
@@ -269,6 +275,7 @@ def _fill(
 
 
 def allocate(state: State, name: str, size: int, align: int) -> LaneValues:
+    """Makes a stack object in the newest frame, and gives the pointer to it."""
     target = state.new_object(name, size, PRIVATE, lanes_each=1, written=False)
     state.frames[-1].stack.append(target)
     state.frames[-1].stack_bytes += size + align

@@ -14,15 +14,17 @@ BUFFER_ALIGN = 256
 
 
 def is_movable(root: Root) -> bool:
+    """Whether the compiler or the machine chooses the address of the root's object."""
     return root.target.address is None
 
 
 def identity(root: Root) -> int:
-    """Equal for roots whose offsets count from the same address."""
+    """A number that is equal for roots whose offsets count from the same address."""
     return id(root.target) + root.through_aperture
 
 
 def as_integer(state: State, pointer: LaneValues, size: Width, line: int) -> LaneValues:
+    """A pointer's address as an integer, which is unpredictable where its object is movable."""
     bases = state.each_root(pointer.origin, lambda root: root.target.address or 0)
     value = LaneValues(pointer.data + size.wrap(bases), pointer.poison)
     movable = state.each_root(pointer.origin, is_movable, np.bool_) & (pointer.poison_plane() == 0)
@@ -35,7 +37,7 @@ def as_integer(state: State, pointer: LaneValues, size: Width, line: int) -> Lan
 
 
 def as_pointer(state: State, value: LaneValues, space: int, origins: Array | None = None) -> LaneValues:
-    """`origins` come from memory, and also name the roots of pointers to buffers."""
+    """An integer as a pointer. `origins` come from memory, and also name the roots of pointers to buffers."""
     origins = value.origin_plane() if origins is None else origins
     poison = None if value.poison is None else if_any(np.where(origins != 0, 0, value.poison))
     size = state.width(PointerType(space))

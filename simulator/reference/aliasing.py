@@ -61,6 +61,7 @@ def _forbid_overlap(
 def check_noalias(
     state: State, promises: list[Promise], touches: Sequence[Touch], *, same_lane: bool
 ) -> None:
+    """Checks that the touches keep the promises of `noalias` parameters."""
     for group in _written_objects(touches):
         known = [touch for touch in group if not touch.root.guessed]
         for promise in promises:
@@ -85,6 +86,7 @@ def _forbid_exchange(touches: list[Touch], claim: str) -> None:
 
 
 def check_metadata(state: State) -> None:
+    """Checks the journal against invariant loads, TBAA and alias scopes."""
     for group in _written_objects(state.journal):
         invariant = [touch for touch in group if not touch.writes and is_invariant(touch)]
         if invariant:
@@ -95,6 +97,7 @@ def check_metadata(state: State) -> None:
 
 
 def is_invariant(touch: Touch) -> bool:
+    """Whether the read takes its bytes for constant, by `!invariant.load` or by its address space."""
     instruction = touch.instruction
     pointer = instruction.operands[instruction.opcode == "call"]
     return "!invariant.load" in instruction.metadata or pointer.type in _CONSTANT_POINTERS

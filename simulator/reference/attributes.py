@@ -23,6 +23,8 @@ _FLOAT_CLASSES = {"snan": 1, "qnan": 2, "nan": 3, "all": 1023} | {
 
 @dataclass(frozen=True, slots=True)
 class Claims:
+    """What attributes or metadata claim about one value."""
+
     words: frozenset[str] = frozenset()
     align: int = 1
     dereferenceable: int = 0
@@ -50,7 +52,7 @@ def parse_attributes(text: str) -> Claims:
 
 
 def check_loaded(state: State, instruction: Instruction, value: Datum) -> Datum:
-    """For the metadata of a load or a call."""
+    """As `check_claims`, for the metadata of a load or a call."""
     metadata = instruction.metadata
 
     def numbers(kind: str) -> tuple[int, ...]:
@@ -64,6 +66,7 @@ def check_loaded(state: State, instruction: Instruction, value: Datum) -> Datum:
 
 
 def check_claims(state: State, instruction: Instruction, value: Datum, type_: Type, claims: Claims) -> Datum:
+    """The value, poisoned where a claim is false. An undefined value under `noundef` stops the run."""
     if isinstance(value, LaneValues):
         false = _false_claims(state, value, type_, claims)
         if false:

@@ -117,7 +117,7 @@ _define(
 
 
 def is_set(instruction: Instruction, position: int) -> bool:
-    """For an operand that has to be a constant."""
+    """Whether an operand that has to be a constant is other than zero."""
     operand = instruction.operands[position]
     return isinstance(operand, IntConstant) and operand.value != 0
 

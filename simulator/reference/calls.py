@@ -29,6 +29,7 @@ def _convention(prefix: str) -> list[str]:
 
 
 def check_signature(call: Instruction, callee: Function) -> None:
+    """Raises InvalidCase unless the call matches the callee's signature."""
     types = [parameter.type for parameter in callee.parameters]
     given = [call.prefix, *(call.operand_attributes or [""] * len(call.operands))]
     wanted = [callee.prefix, *(parameter.attributes for parameter in callee.parameters)]
@@ -49,7 +50,7 @@ def check_signature(call: Instruction, callee: Function) -> None:
 def bind_parameters(
     state: State, call: Instruction, function: Function, values: list[Datum]
 ) -> list[Promise]:
-    """Into the newest frame."""
+    """Puts the arguments into the newest frame, and gives the promises of its parameters."""
     require_known(state.frames[-1].attributes, function.name)
     promises = []
     for position, (parameter, value) in enumerate(zip(function.parameters, values, strict=True)):
@@ -104,7 +105,10 @@ def _allowed_effects(attributes: str) -> tuple[str, str]:
 
 
 def check_effects(state: State, arguments: list[Datum], start: int) -> None:
-    """Of the newest frame, whose touches are in the journal from `start` on."""
+    """Checks a function's accesses against the memory effects that its attributes allow.
+
+    It is that of the newest frame, whose touches are in the journal from `start` on.
+    """
     frame = state.frames[-1]
     through_arguments, elsewhere = _allowed_effects(frame.attributes)
     if through_arguments == elsewhere == "readwrite":
@@ -123,6 +127,7 @@ def check_effects(state: State, arguments: list[Datum], start: int) -> None:
 
 
 def free_stack(state: State, stack: list[Object]) -> None:
+    """Ends the life of stack objects, and gives up their memory."""
     nobody = np.zeros(state.count, np.bool_)
     for target in stack:
         assert target.space == PRIVATE

@@ -19,6 +19,8 @@ _PER_GRADE = 0x4000
 
 
 class Grade(IntEnum):
+    """How grave a cause is. Each value is the first number of that grade's causes."""
+
     POISON = UNWRITTEN + 1
     """Poison, undef and their like. Only these may reach the output of a kernel that is not strict."""
     BLANK = 0x8000
@@ -28,6 +30,8 @@ class Grade(IntEnum):
 
 
 class Causes:
+    """Numbers the reasons why values are not known, and keeps their texts."""
+
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
         self._texts = dict.fromkeys(range(NAN, LAST_NAN + 1), "a NaN, whose payload is not defined")
@@ -44,12 +48,18 @@ class Causes:
         return self._texts[number]
 
     def add(self, poison: Array | None, where: Array, text: str, grade: Grade = Grade.POISON) -> Array:
-        """Elements that are poison already keep their cause, which is the one that explains them."""
+        """The poison with a new cause in the elements that `where` marks.
+
+        Elements that are poison already keep their cause, which is the one that explains them.
+        """
         fresh: Array = where * self.number(text, grade)
         return fresh if poison is None else np.where(poison > LAST_NAN, poison, np.maximum(poison, fresh))
 
     def as_bits(self, poison: Array | None, line: int) -> Array | None:
-        """Once a computed NaN is taken for its bits, it is just unknown."""
+        """The poison of a float that is read as bits.
+
+        Once a computed NaN is taken for its bits, it is just unknown.
+        """
         if poison is None:
             return None
         return self.add(poison, poison != 0, f"the bits of a computed NaN (line {line})")

@@ -39,6 +39,7 @@ _NUMBERS = (IntConstant, FloatConstant)
 
 
 def constant(state: State, value: Value, line: int) -> Datum:
+    """The value of a constant operand."""
     if type(value) is IntConstant or type(value) is FloatConstant:
         return _scalar(value)
     known = state.constants.get(value)
@@ -162,6 +163,7 @@ def _define(state: State, variable: Variable) -> None:
 
 
 def new_lds(state: State, name: str, size: int) -> Object:
+    """A new LDS object, unwritten, with one instance for each group."""
     return state.new_object(name, size, LDS, lanes_each=state.dispatch.group_size, written=False)
 
 

@@ -17,7 +17,7 @@ _AGGREGATES = (StructType, ArrayType)
 
 
 class Raw(NamedTuple):
-    """Each array is (lanes, size); see `Object` for causes and tags."""
+    """Bytes on their way to or from memory. Each array is (lanes, size); see `Object` for causes and tags."""
 
     data: Array
     causes: Array | None = None
@@ -25,6 +25,7 @@ class Raw(NamedTuple):
 
 
 def members(state: State, type_: StructType | ArrayType) -> list[tuple[int, Type]]:
+    """The offset and the type of each member of a struct or an array."""
     if isinstance(type_, StructType):
         return list(zip(state.layout.offsets(type_), type_.fields, strict=True))
     step = state.layout.size(type_.element)
@@ -32,6 +33,7 @@ def members(state: State, type_: StructType | ArrayType) -> list[tuple[int, Type
 
 
 def value_size(state: State, type_: Type) -> int:
+    """The store size of a type. Raises Unsupported if it is zero or too large."""
     size = state.layout.store_size(type_)
     if not 0 < size <= MAX_VALUE_BYTES:
         raise Unsupported(f"a value of {size} bytes; values have 1 to {MAX_VALUE_BYTES}")
@@ -39,6 +41,7 @@ def value_size(state: State, type_: Type) -> int:
 
 
 def encode(state: State, value: Datum, type_: Type, line: int) -> Raw:
+    """The bytes that hold a value."""
     if isinstance(type_, _AGGREGATES):
         assert isinstance(value, tuple)
         return _encode_members(state, value, type_, line)
@@ -68,6 +71,7 @@ def encode(state: State, value: Datum, type_: Type, line: int) -> Raw:
 
 
 def decode(state: State, raw: Raw, type_: Type, line: int) -> Datum:
+    """The value of this type that the bytes hold."""
     if isinstance(type_, _AGGREGATES):
         return tuple(
             decode(state, _columns(raw, offset, state.layout.store_size(member)), member, line)

@@ -13,6 +13,8 @@ Rank = tuple[int, ...]
 
 
 class Facts:
+    """What the text of one function says about its values and the order of its blocks."""
+
     def __init__(self, function: Function) -> None:
         self.function = function
         self.blocks = {block.name: block for block in function.blocks}
@@ -47,7 +49,9 @@ class Facts:
         return names
 
     def rank(self, source: Block, target: str) -> Rank:
-        """Of the lanes that wait, those whose edge has the lowest rank go on.
+        """The rank of an edge between two blocks.
+
+        Of the lanes that wait, those whose edge has the lowest rank go on.
 
         Lanes thus meet again wherever their paths join: a loop is left together, and its next round
         starts only when all have finished this one.

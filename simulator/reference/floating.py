@@ -71,6 +71,7 @@ def _flags(state: State, instruction: Instruction) -> frozenset[str]:
 
 
 def may_flush(state: State, dtype: np.dtype[Any]) -> bool:
+    """Whether denormals of this type may be flushed: always on R600, else if a running function says so."""
     return state.target.is_r600 or any(dtype.itemsize in _mode(frame.attributes)[1] for frame in state.frames)
 
 
@@ -94,7 +95,10 @@ def apply_flags(
     numbers: list[Array],
     zero: Array | None = None,
 ) -> None:
-    """`zero` says where the sign of a zero shows in the result."""
+    """Applies an instruction's fast-math flags to its result.
+
+    `zero` says where the sign of a zero shows in the result.
+    """
     flags = _flags(state, instruction)
     for flag, test in (("nnan", np.isnan), ("ninf", np.isinf)):
         if flag in flags:
@@ -235,7 +239,7 @@ def _fcmp(state: State, instruction: Instruction, left: LaneValues, right: LaneV
 
 
 def in_classes(value: LaneValues, type_: Type, classes: int) -> Array:
-    """`classes` has the bits of llvm.is.fpclass."""
+    """Which elements are in one of the classes. `classes` has the bits of llvm.is.fpclass."""
     number = value.data.view(float_dtype(type_))
     info = np.finfo(number.dtype)
     rank = (number != 0).astype(np.int64) + (np.abs(number) >= info.smallest_normal) + np.isinf(number)

@@ -30,6 +30,7 @@ ORDERS: dict[str, np.ufunc] = {
 
 
 def overflows(opcode: str, signed: bool, size: Width, a: Array, b: Array, result: Array) -> Array:
+    """Where an `add`, a `sub` or a `mul` that gave `result` has wrapped."""
     if opcode == "mul":
         return _product_overflows(signed, size, a, b)
     if not signed:

@@ -37,6 +37,8 @@ class _Arrival:
 
 
 class Interpreter:
+    """Runs a kernel's IR in all lanes, within a limit of steps."""
+
     def __init__(self, state: State, step_limit: int, trace: Trace | None) -> None:
         self.steps = 0
         self._state = state

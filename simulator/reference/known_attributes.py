@@ -38,7 +38,10 @@ _WORD = re.compile(r""""([^"]*)"(?:="[^"]*")?|section "[^"]*"|\([^()]*(?:\([^()]
 
 @lru_cache(1024)
 def require_known(attributes: str, owner: str) -> None:
-    """Raises Unsupported. Attribute groups must be spelt out."""
+    """Raises Unsupported for an attribute that the reference does not know.
+
+    Attribute groups must be spelt out.
+    """
     # Metadata attachments come last, and claim nothing that the compiler may not drop.
     for string, keyword in _WORD.findall(re.sub(r"(^| )![\w.]+ !.*", "", attributes)):
         if string and f'"{string}"' != BUILTIN_MARK and not _STRINGS.fullmatch(string):

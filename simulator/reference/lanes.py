@@ -51,6 +51,7 @@ Datum: TypeAlias = LaneValues | tuple["Datum", ...]
 
 
 def worst(first: Array | None, second: Array | None) -> Array | None:
+    """The graver of two causes in each element. None stands for no poison."""
     if first is None or second is None:
         return second if first is None else first
     either: Array = np.maximum(first, second)
@@ -58,6 +59,7 @@ def worst(first: Array | None, second: Array | None) -> Array | None:
 
 
 def poison_of(*values: LaneValues) -> Array | None:
+    """The gravest poison among the values, element by element."""
     poison = None
     for value in values:
         poison = worst(poison, value.poison)
@@ -65,15 +67,17 @@ def poison_of(*values: LaneValues) -> Array | None:
 
 
 def any_set(mask: Array) -> bool:
-    """Several times as fast as `mask.any()` on the short arrays that we have."""
+    """Whether any element is true. Several times as fast as `mask.any()` on the short arrays that we have."""
     return 1 in mask.tobytes()
 
 
 def if_any(plane: Array) -> Array | None:
+    """The plane, or None if it is all zero."""
     return plane if np.count_nonzero(plane) else None
 
 
 def simplest(origins: Array) -> Origin:
+    """One number if all the origins are the same, else the array."""
     first = int(origins.flat[0])
     return origins if np.count_nonzero(origins != first) else first
 
@@ -97,6 +101,7 @@ def per_element(plane: Array, like: Array) -> Array:
 
 
 def choose(condition: Array, if_true: Datum, if_false: Datum) -> Datum:
+    """`if_true` where the condition holds and `if_false` elsewhere, with their poison and origins."""
     if isinstance(if_true, tuple):
         assert isinstance(if_false, tuple)
         return tuple(choose(condition, *pair) for pair in zip(if_true, if_false, strict=True))
@@ -123,10 +128,12 @@ def tainted(value: Datum, poison: Array | None) -> Datum:
 
 
 def leaves(value: Datum) -> list[LaneValues]:
+    """The scalars and vectors that a value is made of, in order."""
     return [value] if isinstance(value, LaneValues) else [leaf for member in value for leaf in leaves(member)]
 
 
 def stretched(plane: Array, count: int) -> Array:
+    """The plane with `count` rows: a single row that stands for all lanes is repeated."""
     return plane if len(plane) == count else plane.repeat(count, 0)
 
 
@@ -143,7 +150,7 @@ class Width:
         self.native = bits in (8, 16, 32, 64)
 
     def wrap(self, data: Array) -> Array:
-        """From integers of any type, modulo 2**bits."""
+        """Integers of any type as values of this width, modulo 2**bits."""
         if data.dtype != self.dtype:
             if data.dtype == object:
                 data = data & self.mask
@@ -157,7 +164,7 @@ class Width:
         return extended
 
     def exact(self, data: Array, signed: bool) -> Array:
-        """In a type that holds any sum or product of two values."""
+        """The values in a type that holds any sum or product of two of them."""
         wide = np.int64 if self.bits < 32 + signed else object
         return (self.signed(data) if signed else data).astype(wide)
 
@@ -170,12 +177,14 @@ width = lru_cache(None)(Width)
 
 @lru_cache(1024)
 def width_of(type_: Type) -> Width:
+    """The width of an integer or a floating-point type, or of a vector's elements."""
     scalar = scalar_of(type_)
     assert isinstance(scalar, IntType | FloatType)
     return width(scalar.bits)
 
 
 def float_dtype(type_: Type) -> np.dtype[Any]:
+    """NumPy's type for a floating-point type or a vector's elements. Raises Unsupported for bfloat."""
     scalar = scalar_of(type_)
     assert isinstance(scalar, FloatType)
     if scalar.name == "bfloat":

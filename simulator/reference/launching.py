@@ -22,6 +22,7 @@ _AXES = "xyz"
 
 
 def check_launch(state: State, kernel: Function) -> None:
+    """Raises InvalidCase if the workgroup or the grid is one that the kernel rules out."""
     dispatch, module = state.dispatch, state.module
     least, most = group_size_range(module, kernel)
     required = required_workgroup(module, kernel)
@@ -40,6 +41,7 @@ def check_launch(state: State, kernel: Function) -> None:
 
 
 def bind_arguments(state: State, kernel: Function) -> list[Datum]:
+    """Makes an object of each buffer, and gives the values of the kernel's parameters."""
     for buffer in state.dispatch.buffers:
         size = buffer.contents.shape[1]
         target = state.new_object(buffer.name, size, GLOBAL, lanes_each=state.item_count, written=True)

@@ -36,7 +36,7 @@ def _bitcast(state: State, instruction: Instruction, value: LaneValues) -> Datum
 
 
 def with_float_flags(state: State, instruction: Instruction, value: Datum) -> Datum:
-    """For `select` and `phi`."""
+    """The result of a `select` or a `phi`, with its fast-math flags applied."""
     if not (isinstance(value, LaneValues) and isinstance(scalar_of(instruction.type), FloatType)):
         return value
     result, numbers = LaneValues(value.data, value.poison), value.data.view(float_dtype(instruction.type))

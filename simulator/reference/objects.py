@@ -12,6 +12,8 @@ from simulator.reference.lanes import Array
 
 @dataclass(slots=True, eq=False)
 class Object:
+    """Something that a pointer can point into: a buffer, a variable, a stack object or a function."""
+
     memory: Memory
     size: int
     space: int
@@ -71,6 +73,8 @@ class Root(NamedTuple):
 
 
 class Touch(NamedTuple):
+    """The record of one access: which instruction made it, through which root, and in which lanes."""
+
     access: Access
     root: Root
     instruction: Instruction

@@ -28,7 +28,10 @@ def whole_groups(state: State, mask: Array) -> Array:
 
 
 def require_convergent(state: State, instruction: Instruction) -> None:
-    """LLVM may copy any other call into the arms of a branch. Its own tests often omit the word."""
+    """In a strict case, raises InvalidCase unless each function called to get here is convergent.
+
+    LLVM may copy any other call into the arms of a branch. Its own tests often omit the word.
+    """
     for frame in state.frames[1:] if state.strict else ():
         if "convergent" not in frame.attributes.split():
             name = frame.facts.function.name
@@ -109,6 +112,7 @@ def _take_fenced_groups(state: State, target: Object, arrived: Array, crossed: A
 
 
 def judge_the_rest(state: State) -> None:
+    """Looks for races among the accesses since the last barrier, and between groups."""
     across_groups: dict[Object, list[Touch]] = {}
     if state.dispatch.group_count > 1:
         for touch in state.journal:

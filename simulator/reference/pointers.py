@@ -25,6 +25,7 @@ from simulator.reference.state import State, operation
 
 
 def space_of(type_: Type) -> int:
+    """The address space of a pointer, or of a vector of pointers."""
     pointer = scalar_of(type_)
     assert isinstance(pointer, PointerType)
     return pointer.space

@@ -42,6 +42,8 @@ Registered = TypeVar("Registered", bound=Operation)
 
 
 def operation(*names: str) -> Callable[[Registered], Registered]:
+    """A decorator that enters a function in `OPERATIONS` under each of the names."""
+
     def register(function: Registered) -> Registered:
         OPERATIONS.update(dict.fromkeys(names, function))
         return function
@@ -59,6 +61,8 @@ def name_of(instruction: Instruction) -> str:
 
 @dataclass(slots=True, eq=False)
 class Frame:
+    """One running call of a function, with its values and its stack objects."""
+
     facts: Facts
     attributes: str
     values: dict[str, Datum] = field(default_factory=dict)
@@ -69,7 +73,10 @@ class Frame:
 
 
 class State:
-    """Lanes count through the work-items of the first input, then of the second."""
+    """All that one run of the reference knows.
+
+    Lanes count through the work-items of the first input, then of the second.
+    """
 
     def __init__(self, module: Module, dispatch: Dispatch, target: Target, strict: bool) -> None:
         self.module = module
@@ -179,7 +186,7 @@ class State:
         return self.frames[-1].facts.users[instruction.name or ""]
 
     def width(self, type_: Type) -> Width:
-        """Of a scalar, or of a vector's elements."""
+        """The width of a scalar, or of a vector's elements."""
         found = self._widths.get(type_)
         if found is None:
             found = self._widths[type_] = width(self.layout.bits(scalar_of(type_)))

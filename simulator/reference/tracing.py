@@ -13,6 +13,7 @@ from simulator.reference.state import State
 def describe(
     state: State, lane: int, instruction: Instruction, operands: list[Datum], result: Datum | None
 ) -> str:
+    """What an instruction gave in one lane, or its operands if it has no result."""
     if result is not None:
         return f"{instruction.name} = {_spell(state, lane, result, instruction.type)}"
     spelt = [

@@ -48,6 +48,7 @@ def _from_first_active(state: State, value: LaneValues, positions: Array) -> Lan
 
 
 def varies_in_a_wave(state: State, value: Datum) -> Array:
+    """For each lane, whether its value differs from that of its wave's first active lane."""
     positions = _positions(state, state.wave_size())
     varies = np.zeros(state.count, np.bool_)
     for leaf in leaves(value):

@@ -66,6 +66,7 @@ def _as_double(magnitude: Fraction, bound_for: type) -> float:
 
 
 def fma_and_unscale(a: Array, b: Array, c: Array, scaled: Array) -> Array:
+    """`v_div_fmas`: a fused multiply-add that undoes the scaling in the lanes that had it."""
     a, b, c, scaled = np.broadcast_arrays(a, b, c, scaled)
     result = fma(a, b, c)
     step = _division_scale(a.dtype.type)
@@ -77,6 +78,7 @@ def fma_and_unscale(a: Array, b: Array, c: Array, scaled: Array) -> Array:
 
 
 def fix_quotient(quotient: Array, divisor: Array, dividend: Array) -> Array:
+    """`v_div_fixup`: gives the quotient its sign, and its value in the special cases."""
     info = np.finfo(quotient.dtype)
     plain = dividend / divisor
     special = ~np.isfinite(divisor) | ~np.isfinite(dividend) | (divisor == 0) | (dividend == 0)
