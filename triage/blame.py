@@ -33,21 +33,24 @@ def past_opt(predicate: StillFails, text: str, build: Build) -> tuple[str, Build
 
 
 class Blame:
-    """For a text that fails. A pass is needed if the failure comes with it and not before."""
+    """Finds the pass that a failing text needs: the failure comes with it and not before."""
 
     def __init__(self, predicate: StillFails, text: str, build: Build) -> None:
         self._predicate, self._text, self._build = predicate, text, build
         self._passes: list[str] | None = None
 
     def first_needed(self) -> str | None:
-        """None if the failure needs no pass that can be skipped."""
+        """The pass with which the failure comes; None if it needs no pass that can be skipped."""
         if self._fails_at(0) or not self.passes():
             return None
         limit = bisect_left(range(len(self.passes())), True, lo=1, key=self._fails_at)
         return self.passes()[limit - 1]
 
     def needs(self, pass_name: str | None) -> bool:
-        """Costs three compiles at most, where a search takes ten."""
+        """Whether the failure comes with this pass or, for None, without any that can be skipped.
+
+        Costs three compiles at most, where a search takes ten.
+        """
         if pass_name is None:
             return self._fails_at(0)
         runs = [index for index, name in enumerate(self.passes()) if name == pass_name]

@@ -19,7 +19,10 @@ from triage.reproducer import without_header, write_reproducer
 
 
 def triage(text: str, build: Build, failure: Failure, shrink: Shrink | None = None) -> Triaged | None:
-    """None if the failure does not come back. The text's header must hold the whole launch."""
+    """Minimizes a failing text and names its bug.
+
+    None if the failure does not come back. The text's header must hold the whole launch.
+    """
     predicate = StillFails(failure.kind, failure.rule)
     text = build.source(with_builtins(with_header(text, {"mcpu": build.target.name})))
     if not predicate.failure(text, build):

@@ -14,10 +14,12 @@ from triage.reproducer import with_body
 
 
 def selector_of(build: Build) -> str:
+    """`gisel` for a build that uses GlobalISel, else empty."""
     return "gisel" if uses_global_isel(build.flags) else ""
 
 
 def case_traits(text: str) -> set[str]:
+    """The traits of a text; none if it cannot be read."""
     try:
         return traits_of(read_case(text).module)
     except (InvalidCase, Unsupported):
@@ -28,6 +30,7 @@ def case_traits(text: str) -> set[str]:
 def identify(
     predicate: StillFails, text: str, build: Build, failure: Failure, blamed_pass: str | None
 ) -> Bug:
+    """The bug that a minimized failure shows, with its signature."""
     stage = stage_of(blamed_pass)
     if stage and predicate.category == WRONG_CODE and _only_enables(predicate, text, build, stage):
         stage = None

@@ -25,6 +25,8 @@ _SHRINKER_CALLS = 200
 
 
 class Minimizer:
+    """Makes a text small while it still fails on one build."""
+
     def __init__(
         self, predicate: StillFails, build: Build, failure: Failure, needed_pass: str | None = None
     ) -> None:
@@ -38,7 +40,10 @@ class Minimizer:
         self._steps: int | None = None
 
     def minimize(self, text: str, shrink: Shrink | None) -> str:
-        """Raises InvalidCase or Unsupported if the farm cannot read the text."""
+        """The smallest failing text found.
+
+        Raises InvalidCase or Unsupported if the farm cannot read the text.
+        """
         self._steps = steps_of(text, self._build.target)
         strict = with_header(text, {"strict": "yes"})
         if self._steps and self._still_fails(strict):

@@ -16,6 +16,8 @@ from simulator.rules import Kind
 
 
 class StillFails:
+    """The test of whether a text still fails as the case did."""
+
     def __init__(self, kind: Kind, rule: str) -> None:
         self.category = category_of(kind, rule)
         self.only_compiles = is_compilers_own(kind, rule)
@@ -25,7 +27,7 @@ class StillFails:
         return self._observe(text, build)[0]
 
     def assembly(self, text: str, build: Build) -> str:
-        """Empty unless the text fails and has any."""
+        """The assembly of the text; empty unless it fails and has any."""
         return self._observe(text, build)[1]
 
     def _observe(self, text: str, build: Build) -> tuple[Failure | None, str]:

@@ -46,6 +46,8 @@ class Repeat(Struct, frozen=True):
 
 
 class ReplayOutcome(StrEnum):
+    """What a replay came to: the same bug, another failure, or another verdict."""
+
     SAME_BUG = "same-bug"
     OTHER_FAILURE = "other-failure"
     PASS = "pass"
@@ -55,6 +57,8 @@ class ReplayOutcome(StrEnum):
 
 
 class Replayed(Struct, frozen=True):
+    """The result of replaying a file on one compiler."""
+
     outcome: ReplayOutcome
     detail: str
     """One line for the user."""

@@ -18,7 +18,10 @@ _MAX_PASSES_TRIED = 3
 
 
 def recognise(text: str, build: Build, failure: Failure, known: Sequence[Bug]) -> Repeat | None:
-    """A repeat is shown only where minimizing could lead to no other signature. Give frequent bugs first."""
+    """The known bug that a failure is a repeat of, if any.
+
+    A repeat is shown only where minimizing could lead to no other signature. Give frequent bugs first.
+    """
     category = category_of(failure.kind, failure.rule)
     alike = [bug for bug in known if category_of(bug.kind, bug.rule) == category]
     if not alike:

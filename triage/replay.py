@@ -19,7 +19,10 @@ from triage.reproducer import Claim, kind_named, read_claim
 
 
 def replay(reproducer_text: str, compiler: Compiler) -> Replayed:
-    """Raises UsageError if the compiler lacks the file's chip or flags."""
+    """Judges a file on the compiler, and compares the result with the bug that it names.
+
+    Raises UsageError if the compiler lacks the file's chip or flags.
+    """
     try:
         claim, build = read_claim(reproducer_text), build_for(reproducer_text, compiler)
         outcome, detail, judgement = _replay(reproducer_text, claim, build)
@@ -31,6 +34,7 @@ def replay(reproducer_text: str, compiler: Compiler) -> Replayed:
 
 
 def command_of(build: Build) -> tuple[str, ...]:
+    """The build's command line on `FILE`, with opt piped into llc if it runs opt."""
     if build.runs_opt:
         return (*build.opt_command(FILE), "|", *build.command("-"))
     return tuple(build.command(FILE))

@@ -29,7 +29,10 @@ class Claim:
 
 
 def write_reproducer(text: str, build: Build, bug: Bug, symptom: str) -> str:
-    """Of the text's own comments on top, only its launch is kept."""
+    """The text under a header that names its bug and its build.
+
+    Of the text's own comments on top, only its launch is kept.
+    """
     flags = tuple(flag for flag in build.flags if flag not in tidy(()))
     launch = launch_from_header(read_header(text)).overridden_by(Launch(mcpu=build.target.name, flags=flags))
     header = {
@@ -46,6 +49,7 @@ def write_reproducer(text: str, build: Build, bug: Bug, symptom: str) -> str:
 
 
 def without_header(text: str) -> str:
+    """The text without its comments on top."""
     for comment in leading_comments(text):
         text = text.replace(comment, "", 1)
     return text.lstrip()
@@ -57,7 +61,10 @@ def with_body(text: str, body: str) -> str:
 
 
 def read_claim(text: str) -> Claim | None:
-    """None for a plain case. Raises InvalidCase for a header that is damaged or too new."""
+    """What the header says of the bug.
+
+    None for a plain case. Raises InvalidCase for a header that is damaged or too new.
+    """
     header = read_header(text)
     if REPRODUCER_KEY not in header:
         return None

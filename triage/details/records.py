@@ -6,13 +6,15 @@ from oracle.layout.frames import LdsFrame
 
 
 class Line(Struct, frozen=True, array_like=True):
+    """A numbered line of a listing, which may be marked as a culprit."""
+
     number: int
     text: str
     culprit: bool = False
 
 
 class Row(Struct, frozen=True, array_like=True):
-    """Of two texts side by side. A row with neither line stands for lines left out."""
+    """One row of two texts side by side. A row with neither line stands for lines left out."""
 
     left: Line | None = None
     right: Line | None = None
@@ -23,6 +25,8 @@ class Row(Struct, frozen=True, array_like=True):
 
 
 class WrongWord(Struct, frozen=True):
+    """A dword of a buffer that came out wrong, and what stored it."""
+
     buffer: str
     input: int
     offset: int
@@ -33,6 +37,8 @@ class WrongWord(Struct, frozen=True):
 
 
 class FindingDetails(Struct, frozen=True):
+    """What is shown of a finding beside its reproducer: commands, wrong values and listings."""
+
     command: tuple[str, ...]
     """With `triage.records.FILE` for the file, and `|` between programs."""
     before_command: tuple[str, ...] = ()

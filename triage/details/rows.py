@@ -30,12 +30,13 @@ def code_lines(assembly: str, culprits: Collection[int] = ()) -> list[Line]:
 
 
 def dump_lines(dump: str) -> list[Line]:
+    """The numbered lines of a pass's dump, without its preamble."""
     numbered = enumerate(dump.expandtabs(2).split("\n"), 1)
     return [Line(number, line.rstrip()[:_WIDTH]) for number, line in numbered if not _PREAMBLE.match(line)]
 
 
 def side_by_side(left: Sequence[Line], right: Sequence[Line]) -> tuple[Row, ...]:
-    """Lines that differ only in registers or names stand in one row."""
+    """Two listings as rows. Lines that differ only in registers or names stand in one row."""
     one, other = ([_OPERAND.sub("", line.text) for line in side] for side in (left, right))
     rows = [
         Row(*pair)

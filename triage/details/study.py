@@ -29,6 +29,7 @@ _MAX_WORDS = 8
 
 
 def study(reproducer: str, compiler: Compiler) -> FindingDetails:
+    """Runs a reproducer on its before and after builds, and gathers the details of the finding."""
     after, claim = build_for(reproducer, compiler), read_claim(reproducer)
     before, _ = pair_for_flags(
         compiler, after.target, launch_from_header(read_header(reproducer)).flags or ()

@@ -17,11 +17,12 @@ _PART_OF_THE_INTERFACE = ("byref", "byval", "sret", "inreg", "addrspace", "immar
 
 
 def is_output(instruction: Instruction) -> bool:
+    """Whether the instruction is a store to global memory."""
     return instruction.opcode == "store" and instruction.operands[1].type == PointerType(GLOBAL)
 
 
 def outputs(module: Module) -> Edits:
-    """Most of a case feeds stores that came out right, so these go first."""
+    """Deletes stores to global memory. Most of a case feeds stores that came out right, so these go first."""
     for each in filter(is_output, instructions_of(module)):
         yield each.line, partial(delete, each)
 
@@ -36,7 +37,10 @@ def statements(module: Module) -> Edits:
 
 
 def unused_globals(module: Module) -> Edits:
-    """Kernels too, and the entries of `llvm.used`. The predicate sees to it that a kernel remains."""
+    """Deletes unused globals, kernels too, and the entries of `llvm.used`.
+
+    The predicate sees to it that a kernel remains.
+    """
     unused = unused_in(module)
     for name in (name for name in module.functions if name in unused):
         if module.kernels != [module.functions[name]]:
@@ -57,6 +61,7 @@ def _drop_entry(variable: Variable, entry: object) -> None:
 
 
 def initializers(module: Module) -> Edits:
+    """Zeroes an aggregate initializer that names no global."""
     for name, variable in module.variables.items():
         value = variable.initializer
         if isinstance(value, Aggregate) and not globals_in([value]):
@@ -64,7 +69,7 @@ def initializers(module: Module) -> Edits:
 
 
 def parameters(module: Module) -> Edits:
-    """Functions that one indirect call could reach lose a parameter together."""
+    """Drops a parameter. Functions that one indirect call could reach lose a parameter together."""
     operands = [operand for each in instructions_of(module) for operand in each.operands]
     operands += [each.initializer for each in module.variables.values() if each.initializer]
     address_taken = globals_in(operands)

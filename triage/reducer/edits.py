@@ -17,10 +17,12 @@ COPY, DELETED = "(copy)", "(deleted)"
 
 
 def become(instruction: Instruction, value: Value) -> None:
+    """Marks the instruction as a copy of the value, which `sweep` then puts in its place."""
     instruction.opcode, instruction.operands, instruction.callee = COPY, [value], None
 
 
 def delete(instruction: Instruction) -> None:
+    """Marks the instruction for `sweep` to remove."""
     instruction.opcode, instruction.operands, instruction.callee = DELETED, [], None
 
 
@@ -34,6 +36,7 @@ def instructions_of(module: Module) -> Iterator[Instruction]:
 
 
 def used_names(function: Function) -> set[str]:
+    """The names of the local values that some instruction uses."""
     return {name for each in function.instructions() for name in locals_in(each)}
 
 
@@ -49,7 +52,7 @@ def ancestors(instruction: Instruction, defined: dict[str, Instruction]) -> list
 
 
 def zero_of(type_: Type) -> Value | None:
-    """Pointers have none: a null would make the reproducer undefined."""
+    """The zero of a type, if it has one. Pointers have none: a null would make the reproducer undefined."""
     if isinstance(type_, IntType):
         return IntConstant(type_, 0)
     if isinstance(type_, FloatType):
@@ -60,6 +63,7 @@ def zero_of(type_: Type) -> Value | None:
 
 
 def has_effect(instruction: Instruction) -> bool:
+    """Whether the instruction may do more than compute its result."""
     if instruction.opcode == "call":
         return instruction.name is None or not (instruction.callee_name or "").startswith("@llvm.")
     return instruction.name is None or instruction.opcode in ("atomicrmw", "cmpxchg")

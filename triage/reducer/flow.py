@@ -25,6 +25,7 @@ def branches(module: Module) -> Edits:
 
 
 def switch_cases(module: Module) -> Edits:
+    """Drops one case of a switch."""
     for switch in (each for each in instructions_of(module) if each.opcode == "switch"):
         for case in switch.operands[1:]:
             yield (switch.line, case), partial(_drop_case, switch, case)

@@ -25,6 +25,7 @@ _ZERO_ON_THE_LEFT_STAYS = (
 
 
 def signed(value: int, bits: int) -> int:
+    """The value wrapped to a signed integer of that width, except that an i1 is 0 or 1."""
     half = 1 << bits - 1
     return value & 1 if bits == 1 else (value + half) % (2 * half) - half
 

@@ -36,6 +36,7 @@ def _workgroups(module: Module, sizes: tuple[int, ...]) -> Edits:
 
 
 def fewer_waves(module: Module) -> Edits:
+    """Cuts the workgroup to two waves or one, and drops the grid, dynamic LDS and arguments."""
     yield from _workgroups(module, (2 * _WAVE, _WAVE))
     for key in ("grid", "dynamic-lds", "args"):
         for index, _ in _entries(module, key):
@@ -43,5 +44,8 @@ def fewer_waves(module: Module) -> Edits:
 
 
 def one_work_item(module: Module) -> Edits:
-    """Nothing can race then, so barriers and each work-item's own addresses may go."""
+    """Cuts the workgroup to one work-item.
+
+    Nothing can race then, so barriers and each work-item's own addresses may go.
+    """
     yield from _workgroups(module, (1,))

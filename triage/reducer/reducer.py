@@ -11,6 +11,7 @@ from triage.reducer.tidy import tidy
 
 
 def size_of(module: Module) -> int:
+    """The number of instructions in the module."""
     return sum(1 for _ in instructions_of(module))
 
 

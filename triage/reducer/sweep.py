@@ -17,6 +17,7 @@ Unused = frozenset[int | str]
 
 
 def unused_in(module: Module) -> Unused:
+    """What nothing uses: globals by name, and instructions with a result by line."""
     unused: set[int | str] = {*module.variables, *module.functions}
     for function in module.functions.values():
         used = used_names(function)
@@ -27,6 +28,7 @@ def unused_in(module: Module) -> Unused:
 
 
 def sweep(module: Module, spared: Unused) -> None:
+    """Carries out an edit's marks, and removes unreachable blocks and all that is unused and not `spared`."""
     for function in module.functions.values():
         if function.blocks:
             _drop_unreachable_blocks(function)

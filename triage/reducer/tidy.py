@@ -12,6 +12,7 @@ from triage.reducer.edits import Edits, instructions_of
 
 
 def tidy(module: Module) -> Edits:
+    """Drops unused definitions, and renames what is local to each function."""
     yield "definitions", partial(_drop_unused_definitions, module)
     for function in module.functions.values():
         if function.blocks:

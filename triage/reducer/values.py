@@ -27,7 +27,10 @@ def _editable(module: Module) -> Iterator[tuple[Function, dict[str, Instruction]
 
 
 def loads_to_zero(module: Module) -> Edits:
-    """Zero folds through what combines the values, so a load takes its whole share of the case along."""
+    """Replaces the result of a load, a call or an atomic by zero.
+
+    Zero folds through what combines the values, so a load takes its whole share of the case along.
+    """
     for _, _, each in _editable(module):
         is_id = ".id." in (each.callee_name or "")
         if each.opcode in _READS and not is_id and (zero := zero_of(each.type)):
@@ -35,6 +38,7 @@ def loads_to_zero(module: Module) -> Edits:
 
 
 def trivial(module: Module) -> Edits:
+    """Replaces an instruction by the value that it plainly equals."""
     for _, _, each in _editable(module):
         if value := folded(each):
             yield each.line, partial(become, each, value)
