@@ -28,6 +28,7 @@ Seconds = Annotated[float, Meta(ge=0, le=1e9)]
 
 
 def digest(value: object) -> str:
+    """A short hash of the value's JSON."""
     return sha256(json.encode(value)).hexdigest()[:16]
 
 
@@ -124,10 +125,13 @@ class FailingCase(Struct, frozen=True):
 
 
 def pack(text: str) -> bytes:
+    """The text, compressed."""
     return zlib.compress(text.encode(), 9)
 
 
 class Batch(Struct, frozen=True, tag=True):
+    """A task: generate and judge `count` cases from number `first` on."""
+
     id: str
     plan: Plan
     first: Count
@@ -135,6 +139,8 @@ class Batch(Struct, frozen=True, tag=True):
 
 
 class Triage(Struct, frozen=True, tag=True):
+    """A task: put failing cases down to known bugs, or minimize them."""
+
     id: str
     plan: Plan
     cases: tuple[FailingCase, ...]
@@ -167,6 +173,7 @@ class Tally(Struct):
 
 
 def add_counts(total: dict[Any, Any], more: dict[Any, Any] | Counter[Any]) -> None:
+    """Adds the counts of `more` to `total`, in place."""
     for name, count in more.items():
         total[name] = total.get(name, 0) + count
 
@@ -180,6 +187,8 @@ class Unjudged(Struct, frozen=True):
 
 
 class Result(Struct, kw_only=True, tag=True):
+    """What every result says: its campaign, its task, its worker and its CPU time."""
+
     campaign: str
     task: str
     worker: str = ""
@@ -187,6 +196,8 @@ class Result(Struct, kw_only=True, tag=True):
 
 
 class BatchResult(Result, kw_only=True):
+    """What a batch came to: counts, and the cases that failed or were not judged."""
+
     builds: Count = 0
     verdicts: dict[Verdict, Count] = field(default_factory=dict)
     """One per case, over all compilers."""
@@ -209,6 +220,8 @@ class Explanation(Struct, frozen=True):
 
 
 class TriageResult(Result, kw_only=True):
+    """What a triage task made of each of its cases."""
+
     explanations: list[Explanation]
 
 

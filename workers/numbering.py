@@ -15,6 +15,8 @@ FULL_BLOCK = 32
 
 @dataclass(frozen=True, slots=True)
 class CaseBlock:
+    """A run of case numbers that share a target and a pair of builds."""
+
     index: int
     numbers: range
 
@@ -27,6 +29,7 @@ class CaseBlock:
 
 
 def block_of(number: int) -> CaseBlock:
+    """The block that holds this case number."""
     index = first = 0
     for blocks, size in _OPENING:
         if number < first + blocks * size:

@@ -22,6 +22,8 @@ _EXIT_SECONDS = 5
 
 
 class TaskProcess:
+    """A child process that does tasks under one setup."""
+
     def __init__(self, setup: Setup) -> None:
         self._process = subprocess.Popen(
             # -P keeps the user's own `optimizer.py` or `kernel/` off the module path.

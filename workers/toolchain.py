@@ -69,6 +69,7 @@ def _tune_memory() -> None:
 
 @contextmanager
 def open_toolchain(setup: Setup) -> Iterator[Toolchain]:
+    """Opens the setup's compilers, and closes them afterwards."""
     _tune_memory()
     with ExitStack() as stack:
         yield Toolchain(
@@ -109,7 +110,7 @@ class Cases:
         return case.text or self.generate(case.number)
 
     def pair_of(self, case: FailingCase) -> Pair:
-        """By name, since the number of a stored case may draw another pair today."""
+        """The builds of a failing case, found by name, since its number may draw another pair today."""
         compiler, name = self.compilers[case.compiler], case.build.removesuffix(BEFORE_SUFFIX)
         return self.toolchain.table(compiler, target_named(case.target), (name,)).pairs[0]
 
@@ -118,7 +119,7 @@ class Cases:
         return before if case.build == before.name else after
 
     def failure(self, case: FailingCase) -> Failure | None:
-        """None if the case no longer fails in that way."""
+        """The failure of a hit; None if the case no longer fails in that way."""
         if case.failure:
             return case.failure
         failures = examine(self.text(case), [self.build(case)]).judgement.failures

@@ -47,7 +47,10 @@ class Heartbeat(Struct, frozen=True):
 
 
 def queue_for(fingerprint: Fingerprint) -> str:
-    """Only workers that would give the same verdicts listen on this queue."""
+    """The name of the queue for tasks with this fingerprint.
+
+    Only workers that would give the same verdicts listen on this queue.
+    """
     alike = (fingerprint.ldsfarm, fingerprint.hypothesis, sorted(fingerprint.compilers), fingerprint.flags)
     return f"ldsfarm:tasks:{digest(alike)}"
 

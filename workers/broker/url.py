@@ -42,7 +42,10 @@ class Server:
 
 
 def read_url(url: str) -> Server:
-    """Raises UsageError, which never shows any part of the URL that could be the password."""
+    """The server that a broker's URL names.
+
+    Raises UsageError, which never shows any part of the URL that could be the password.
+    """
     try:
         return _server(url.strip())
     except ValueError:
