@@ -176,7 +176,7 @@ class Binder:
             default = wild if variation is Variation.WILD else choices[draw % 4] if type_.bits >= 8 else draw
             default %= 1 << type_.bits
             value = _whole(setting, "a whole number") if setting else default
-            if not -(1 << type_.bits - 1) <= value < 1 << type_.bits:
+            if not -(1 << (type_.bits - 1)) <= value < (1 << type_.bits):
                 raise ValueError(f"it does not fit in {type_}")
             return (value % (1 << type_.bits)).to_bytes((type_.bits + 7) // 8, "little")
         number = (wild % 256 - 127.5) / 16 if variation is Variation.WILD else 2 + draw % 3
@@ -211,15 +211,15 @@ class Binder:
     def _address(self, index: int) -> int:
         draw = noise(2, "address", self._seed, index)
         if self._target.is_r600:
-            return (index + 1 << 25) + 256 * draw[0]
+            return ((index + 1) << 25) + 256 * draw[0]
         # A 4 GiB boundary near the start, where most accesses are, exposes a lost carry.
-        return (index + 1 << 40) + (draw[0] % 64 + 1 << 32) - 256 * (1 << draw[1] % 4)
+        return ((index + 1) << 40) + ((draw[0] % 64 + 1) << 32) - 256 * (1 << (draw[1] % 4))
 
 
 def _numbers(element: str, low: int, high: int) -> Numbers:
     dtype = np.dtype(_ELEMENTS[element])
     bits = 8 * dtype.itemsize if dtype.kind == "i" else np.finfo(dtype).nmant + 1
-    if not -(1 << bits - 1) <= low <= high < 1 << bits:
+    if not -(1 << (bits - 1)) <= low <= high < (1 << bits):
         raise ValueError(f"give a range from low to high that {element} holds exactly")
     return Numbers(_ELEMENTS[element], low, high)
 

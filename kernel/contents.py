@@ -59,8 +59,8 @@ def _pool(size: int, numbers: Numbers | None) -> NDArray[np.uint8]:
     if numbers is None:
         words = other.view(np.uint32)
         edge_bytes = _EDGE_BYTES.take(other & 7).view(np.uint32)
-        edges = np.where(words >> 30 == 0, edge_bytes, _EDGE_WORDS.take(words >> 3 & 31))
-        return np.stack([random, np.where(words >> 29 == 7, words * 9, edges).view(np.uint8)])
+        edges = np.where((words >> 30) == 0, edge_bytes, _EDGE_WORDS.take((words >> 3) & 31))
+        return np.stack([random, np.where((words >> 29) == 7, words * 9, edges).view(np.uint8)])
     unsigned = f"u{np.dtype(numbers.dtype).itemsize}"
     spread = random.view(unsigned).astype(np.uint64) % (numbers.high - numbers.low + 1)
     values, draws = spread.astype(np.int64) + numbers.low, other.view(unsigned)

@@ -24,7 +24,7 @@ def float_bits(token: str, type_: FloatType) -> int | None:
     if re.fullmatch(r"0x[0-9a-fA-F]{1,16}", token):
         return _from_double(int(token, 16), type_)
     magnitude = _magnitude(token, type_)
-    return None if magnitude is None else token.startswith("-") << (type_.bits - 1) | magnitude
+    return None if magnitude is None else (token.startswith("-") << (type_.bits - 1)) | magnitude
 
 
 def _infinity(type_: FloatType) -> int:
@@ -62,6 +62,6 @@ def _from_double(double: int, type_: FloatType) -> int | None:
     sign = (double >> 63) << (type_.bits - 1)
     (number,) = struct.unpack("<d", double.to_bytes(8, "little"))
     if not math.isfinite(number):
-        return sign | _infinity(type_) | (double % (1 << 52)) >> (52 - _FRACTION_BITS[type_.name])
+        return sign | _infinity(type_) | ((double % (1 << 52)) >> (52 - _FRACTION_BITS[type_.name]))
     bits, exact = _rounded(abs(Fraction(number)), type_)
     return sign | bits if exact else None

@@ -54,7 +54,7 @@ class InstructionReader(OperandReader):
     def alignment(self) -> int:
         self.expect("align")
         align = self.number()
-        if align.bit_count() != 1 or align > 1 << 32:
+        if align.bit_count() != 1 or align > (1 << 32):
             raise self.error("an alignment is a power of two, up to 2^32", self.lines[self.at - 1])
         return align
 

@@ -265,5 +265,5 @@ def _integer(token: str, bits: int) -> int | None:
         value = int(token[1:], 16)
     else:
         return {"false": 0, "true": 1}.get(token) if bits == 1 else None
-    half = 1 << bits - 1
+    half = 1 << (bits - 1)
     return value & 1 if bits == 1 else (value + half) % (2 * half) - half

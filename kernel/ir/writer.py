@@ -75,7 +75,7 @@ def write_value(value: Value) -> str:
         case IntConstant(IntType(1)):
             return "true" if value.value & 1 else "false"
         case IntConstant(IntType(bits)):
-            half = 1 << bits - 1
+            half = 1 << (bits - 1)
             return str((value.value + half) % (2 * half) - half)
         case FloatConstant(FloatType(name)):
             return _float(name, value.bits)
@@ -105,7 +105,7 @@ def _float(name: str, bits: int) -> str:
     if float(f"{number:e}") == number and abs(number) != float("inf"):
         return f"{number:e}"
     if name == "float" and number != number:
-        return f"0x{bits >> 31 << 63 | 0x7FF << 52 | (bits & 0x7FFFFF) << 29:016X}"
+        return f"0x{((bits >> 31) << 63) | (0x7FF << 52) | ((bits & 0x7FFFFF) << 29):016X}"
     return f"0x{bits:016X}" if name == "double" else "0x" + struct.pack(">d", number).hex().upper()
 
 
