@@ -41,7 +41,7 @@ def flush_denormals(values: Floats) -> Floats:
 def _double_fma(a: Floats, b: Floats, c: Floats) -> Floats:
     finite_factors = np.isfinite(a) & np.isfinite(b)
     result: Floats = np.where(finite_factors & np.isinf(c), c, a * b + c)
-    exact_product = (a.astype(np.float32) == a) & (b.astype(np.float32) == b) | (a == 0) | (b == 0)
+    exact_product = ((a.astype(np.float32) == a) & (b.astype(np.float32) == b)) | (a == 0) | (b == 0)
     hard = finite_factors & np.isfinite(c) & ~exact_product
     result[hard] = list(map(_rational_fma, a[hard].tolist(), b[hard].tolist(), c[hard].tolist()))
     return result

@@ -90,7 +90,7 @@ def _in_scratch(convoy: Convoy, is_pointer: bool) -> Route:
     if is_pointer:
         intact = convoy.pair(FLAT_SCRATCH).view(np.int64) == SCRATCH_BASE + wave_offsets
     else:
-        intact = convoy.registers[FLAT_SCRATCH + 1] == wave_offsets >> 8
+        intact = convoy.registers[FLAT_SCRATCH + 1] == (wave_offsets >> 8)
     if intact.all():
         return convoy.env.spaces.in_private
     message = "uses private memory, but FLAT_SCRATCH does not point at its wave's"
@@ -127,7 +127,7 @@ def locate_flat(token: str, statement: Statement, size: int, atomic: bool, diale
     def locate(convoy: Convoy, who: LaneIds) -> list[Piece]:
         bases = convoy.of_active(read(convoy))
         addresses = bases + offset
-        if int(np.maximum.reduce(bases | addresses)) < SHARED_APERTURE << 31:
+        if int(np.maximum.reduce(bases | addresses)) < (SHARED_APERTURE << 31):
             return in_aperture(convoy, 0, who, addresses)
         strays = _apertures(bases) != _apertures(addresses)
         message = "has the base {:#x}, in another aperture than its address"
@@ -151,10 +151,10 @@ def locate_scratch(tokens: list[str], statement: Statement, size: int, dialect: 
 
     def locate(convoy: Convoy, who: LaneIds) -> list[Piece]:
         vector, scalar = read_vector(convoy), read_scalar(convoy)
-        addresses = convoy.of_active(vector.astype(np.int64) + scalar + offset & _LOW_WORD)
+        addresses = convoy.of_active((vector.astype(np.int64) + scalar + offset) & _LOW_WORD)
         route = _in_scratch(convoy, is_pointer=True)
         if not signed:
-            negative = convoy.of_active((vector | scalar) >= 1 << 31)
+            negative = convoy.of_active((vector | scalar) >= (1 << 31))
             route = guarded(
                 route, negative, rules.SCRATCH_NEGATIVE, lambda _: "has a negative offset register"
             )
@@ -173,7 +173,7 @@ def locate_buffer(tokens: list[str], statement: Statement, size: int, dialect: D
     if resource is None or resource.first >= VGPR or statement.flag("offen") == (vector == "off"):
         raise Unsupported(f"{statement.name} with these operands")
     read_vector, read_scalar, offset = _optional(vector), reader(scalar, "u32"), statement.number("offset")
-    base_bits = SCRATCH_BASE + (SCRATCH_DESCRIPTOR[1] >> 16 << 48) - (1 << 64)
+    base_bits = SCRATCH_BASE + ((SCRATCH_DESCRIPTOR[1] >> 16) << 48) - (1 << 64)
     alignment = _scratch_alignment(size, dialect)
 
     def locate(convoy: Convoy, who: LaneIds) -> list[Piece]:

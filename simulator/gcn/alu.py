@@ -52,7 +52,7 @@ def _tokens(statement: Statement, opcode: Opcode, dialect: Dialect) -> list[str]
 
 def _source(token: str, kind: str, field: str) -> Reader:
     if kind == "k16":
-        return reader(str((int(token, 0) & 0xFFFF ^ 0x8000) - 0x8000), "i32")
+        return reader(str(((int(token, 0) & 0xFFFF) ^ 0x8000) - 0x8000), "i32")
     if kind == "ku16":
         return reader(str(int(token, 0) & 0xFFFF), "u32")
     return reader(token, kind, field)

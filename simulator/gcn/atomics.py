@@ -13,7 +13,7 @@ Atomic = Callable[[int, int, int], int]
 
 
 def _signed(choose: Callable[..., Any]) -> Atomic:
-    return lambda old, data, bits: int(choose(old, data, key=lambda value: value ^ 1 << bits - 1))
+    return lambda old, data, bits: int(choose(old, data, key=lambda value: value ^ (1 << (bits - 1))))
 
 
 def _plain(combine: Callable[[int, int], int]) -> Atomic:

@@ -162,7 +162,7 @@ def _get_register(statement: Statement, dialect: Dialect) -> Effect:
         raise Unsupported(f"reading the hardware register {name}")
 
     def run(convoy: Convoy) -> None:
-        whole = convoy.denormal_mode << 4 if name == "MODE" else SHARED_APERTURE | PRIVATE_APERTURE >> 16
+        whole = convoy.denormal_mode << 4 if name == "MODE" else SHARED_APERTURE | (PRIVATE_APERTURE >> 16)
         write(convoy, np.array([[(whole >> offset) % (1 << size)]]))
 
     return run
@@ -201,7 +201,7 @@ def _start_indexing(statement: Statement, dialect: Dialect) -> Effect:
         enabled = sum(
             1 << bit for bit, name in enumerate(("SRC0", "SRC1", "SRC2", "DST")) if name in operands
         )
-        convoy.registers[M0] = convoy.registers[M0] & 0xFFFF_0F00 | offset | enabled << 12
+        convoy.registers[M0] = (convoy.registers[M0] & 0xFFFF_0F00) | offset | (enabled << 12)
         convoy.indexing = offset, operands
 
     return run

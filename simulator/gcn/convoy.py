@@ -114,7 +114,7 @@ class Convoy:
         low, high = self.registers[first], self.registers[first + 1]
         known = self.pairs.get(first)
         if known is None or known[0] is not low or known[1] is not high:
-            known = self.pairs[first] = low, high, high.astype(np.uint64) << _WORD_BITS | low
+            known = self.pairs[first] = low, high, (high.astype(np.uint64) << _WORD_BITS) | low
         return known[2]
 
     def set_pair(self, first: int, value: Array) -> None:

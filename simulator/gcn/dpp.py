@@ -84,6 +84,6 @@ def pattern_of(statement: Statement, wave_size: int) -> Pattern:
         places = np.array(statement.numbers(control, 0))
         sources = lane - lane % len(places) + places[lane % len(places)]
     rows, banks = statement.number("row_mask", 0xF), statement.number("bank_mask", 0xF)
-    enabled = (rows >> lane // _ROW) & (banks >> lane % _ROW // 4) & 1 == 1
+    enabled = ((rows >> (lane // _ROW)) & (banks >> (lane % _ROW // 4)) & 1) == 1
     # The assembler reads both `bound_ctrl:0` and `bound_ctrl:1` as "on".
     return Pattern(sources, enabled, statement.flag("bound_ctrl") or control == "dpp8", statement.flag("fi"))

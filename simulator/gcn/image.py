@@ -57,7 +57,7 @@ class Image:
         for sign, number, symbol in _TERM.findall(expression):
             value = int(number, 0) if number else self.address_of(symbol)
             total += -value if sign == "-" else value
-        return (total % (1 << 8 * width)).to_bytes(width, "little")
+        return (total % (1 << (8 * width))).to_bytes(width, "little")
 
     def linked(self, index: int) -> str:
         """An instruction's text with numbers for its symbols."""

@@ -27,7 +27,7 @@ def _register(token: str) -> Register:
 
 
 def _from_lanes(convoy: Convoy, value: Array, lanes: Array) -> Array:
-    picks = np.broadcast_to(lanes & convoy.shape[1] - 1, (convoy.shape[0], lanes.shape[1]))
+    picks = np.broadcast_to(lanes & (convoy.shape[1] - 1), (convoy.shape[0], lanes.shape[1]))
     return np.take_along_axis(convoy.spread(value), picks, 1)
 
 
@@ -62,7 +62,7 @@ def _write_lane(statement: Statement, dialect: Dialect) -> Effect:
     index, read, read_lane = _register(target).first, reader(source, "u32"), reader(lane, "u32")
 
     def run(convoy: Convoy) -> None:
-        chosen = convoy.registers[LANE] == read_lane(convoy) & dialect.wave_size - 1
+        chosen = convoy.registers[LANE] == (read_lane(convoy) & (dialect.wave_size - 1))
         convoy.registers[index] = np.where(chosen, read(convoy), convoy.registers[index])
 
     return run
@@ -91,7 +91,7 @@ def _permute_rows(statement: Statement, dialect: Dialect) -> Effect:
     def run(convoy: Convoy) -> None:
         lane = convoy.registers[LANE]
         nibbles = np.where(lane & 8, read_high(convoy), read_low(convoy))
-        sources = (lane & 0x30 ^ across) | nibbles >> 4 * (lane & 7) & 15
+        sources = ((lane & 0x30) ^ across) | ((nibbles >> (4 * (lane & 7))) & 15)
         value = _from_lanes(convoy, read(convoy), sources)
         if convoy.active is not None and not fetches_inactive:
             missing = 0 if zero_fill else convoy.registers[index]
@@ -126,7 +126,9 @@ def _permute(statement: Statement, dialect: Dialect) -> Effect:
     reach = 32 if dialect.has(Feature.HALF_WAVE_BPERMUTE) else dialect.wave_size
 
     def partners(convoy: Convoy) -> Array:
-        lanes: Array = convoy.registers[LANE] // reach * reach + (read_address(convoy) + offset >> 2) % reach
+        lanes: Array = (
+            convoy.registers[LANE] // reach * reach + ((read_address(convoy) + offset) >> 2) % reach
+        )
         return lanes
 
     def pull(convoy: Convoy) -> Array:
@@ -148,16 +150,16 @@ def _swizzle(statement: Statement, dialect: Dialect) -> Effect:
     match = _SWIZZLE.fullmatch(spelling)
     match [match[1], *match[2].split(",")] if match else []:
         case ["QUAD_PERM", *places]:
-            sources = lane & ~3 | np.array(places, int)[lane & 3]
+            sources = (lane & ~3) | np.array(places, int)[lane & 3]
         case ["SWAP", size]:
             sources = lane ^ int(size)
         case ["REVERSE", size]:
-            sources = lane ^ int(size) - 1
+            sources = lane ^ (int(size) - 1)
         case ["BROADCAST", size, place]:
-            sources = lane & -int(size) | int(place)
+            sources = (lane & -int(size)) | int(place)
         case ["BITMASK_PERM", letters]:
             kept, flipped = (int("".join("01"[c in ones] for c in letters[1:-1]), 2) for ones in ("pi", "1i"))
-            sources = lane & (kept | 32) ^ flipped
+            sources = (lane & (kept | 32)) ^ flipped
         case _:
             raise Unsupported(f"ds_swizzle_b32 offset:{spelling}")
     return _through_lds(
@@ -190,7 +192,7 @@ def _move_relative(statement: Statement, dialect: Dialect) -> Effect:
             values, to = convoy.registers[first : first + base.width], base
         else:
             value = read(convoy)
-            values = [(value >> 32 * word).astype(np.uint32) for word in range(base.width)]
+            values = [(value >> (32 * word)).astype(np.uint32) for word in range(base.width)]
             to = indexed(convoy, base, offset)
             if to.first != base.first + offset:
                 return

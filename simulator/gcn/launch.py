@@ -136,7 +136,7 @@ def initial_registers(
     has_id = [descriptor.number(f"system_sgpr_workgroup_id_{axis}", axis == "x") for axis in "xyz"]
     system = []
     if target.has(Feature.ARCHITECTED_SGPRS):
-        values[registers.TTMP + 7] = group_ids[1] | group_ids[2] * has_id[2] << 16
+        values[registers.TTMP + 7] = group_ids[1] | ((group_ids[2] * has_id[2]) << 16)
         values[registers.TTMP + 8] = wave << 25
         values[registers.TTMP + 9] = group_ids[0]
     else:
@@ -152,7 +152,7 @@ def initial_registers(
 
     ids = coordinates(waves.local_ids, dispatch.workgroup)[: descriptor.number("system_vgpr_workitem_id") + 1]
     if target.has(Feature.PACKED_TID):
-        values[registers.VGPR] = sum(axis << 10 * place for place, axis in enumerate(ids))
+        values[registers.VGPR] = sum(axis << (10 * place) for place, axis in enumerate(ids))
     else:
         values.update(enumerate(ids, registers.VGPR))
     launched = np.packbits(waves.launched, 1, bitorder="little").view(np.uint32)

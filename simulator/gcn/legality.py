@@ -24,7 +24,7 @@ _COUNT = re.compile(r"(vmcnt|lgkmcnt|expcnt)\((\d+)\)")
 
 
 def _signed(bits: int) -> range:
-    return range(-(1 << bits - 1), 1 << bits - 1)
+    return range(-(1 << (bits - 1)), 1 << (bits - 1))
 
 
 def _unsigned(bits: int) -> range:

@@ -60,12 +60,12 @@ def constant_bits(token: str, kind: str) -> int | None:
     if not _INTEGER.fullmatch(token):
         return None
     value = int(token, 0)
-    if token.startswith("0x") and value < 1 << 32:
+    if token.startswith("0x") and value < (1 << 32):
         if kind == "f64":
             return value << 32
         if kind == "i64":
-            value -= value >> 31 << 32
-    return value % (1 << 8 * max(size, 4))
+            value -= (value >> 31) << 32
+    return value % (1 << (8 * max(size, 4)))
 
 
 def _register(token: str, dwords: int) -> Register:
@@ -145,7 +145,7 @@ def reader(token: str, kind: str, field: str = "DWORD") -> Reader:
         read = then(read, lambda value: (value >> shift).astype(narrowed).astype(bits))
     elif bits == U16:
         read = then(read, lambda value: value.astype(U16))
-    sign = np.array(1 << 8 * dtype.itemsize - 1, bits)
+    sign = np.array(1 << (8 * dtype.itemsize - 1), bits)
     if "abs" in modifiers:
         read = then(read, lambda value: value & ~sign)
     if "neg" in modifiers:
@@ -210,9 +210,9 @@ def _placed(store: Writer, first: int, placement: Placement) -> Writer:
         if placement.unused == "UNUSED_SEXT":
             bits = bits.astype(f"i{width // 8}").astype(U32) << shift
         else:
-            bits = bits << shift & field
+            bits = (bits << shift) & field
         if placement.unused == "UNUSED_PRESERVE":
-            bits = bits | convoy.registers[first] & (field ^ 0xFFFF_FFFF)
+            bits = bits | (convoy.registers[first] & (field ^ 0xFFFF_FFFF))
         store(convoy, bits)
 
     return write_field

@@ -76,7 +76,7 @@ def _build_packed(statement: Statement, dialect: Dialect) -> Behaviour:
         return result_bits(convoy, compute(*[read(convoy) for read in readers]), dtype).astype(DTYPES[whole])
 
     def run(convoy: Convoy) -> None:
-        write(convoy, half(convoy, low) | half(convoy, high) << 8 * dtype.itemsize)
+        write(convoy, half(convoy, low) | (half(convoy, high) << (8 * dtype.itemsize)))
 
     return Behaviour(run, named_by(tokens), named_by([target]))
 

@@ -66,8 +66,8 @@ def name_of(index: int) -> str:
 
 def halves(register: Register) -> int:
     """The set of 16-bit halves that the register covers."""
-    pattern = {"l": 1, "h": 2}.get(register.half) or (1 << 2 * register.width) - 1
-    return pattern << 2 * register.first
+    pattern = {"l": 1, "h": 2}.get(register.half) or (1 << (2 * register.width)) - 1
+    return pattern << (2 * register.first)
 
 
 @lru_cache(maxsize=8192)
@@ -86,9 +86,9 @@ def named_by(tokens: list[str]) -> int:
 
 def vgprs_needed(touched: int) -> int:
     """One more than the highest VGPR among them."""
-    return ((touched % (1 << 2 * AGPR) >> 2 * VGPR).bit_length() + 1) // 2
+    return (((touched % (1 << (2 * AGPR))) >> (2 * VGPR)).bit_length() + 1) // 2
 
 
 def members(touched: int) -> list[int]:
     """The numbers of the registers that have a half in the set."""
-    return [index for index in range((touched.bit_length() + 1) // 2) if touched >> 2 * index & 3]
+    return [index for index in range((touched.bit_length() + 1) // 2) if (touched >> (2 * index)) & 3]

@@ -49,18 +49,18 @@ def _choose(test: Array, if_true: Array | int, if_false: Array) -> Array:
 
 
 def _high_product(a: Array, b: Array) -> Array:
-    return (a.astype(np.int64) * b >> 32).astype(np.uint32)
+    return ((a.astype(np.int64) * b) >> 32).astype(np.uint32)
 
 
 def _low24(a: Array) -> Array:
     """Extended as the type of `a` says."""
-    return a << 8 >> 8
+    return (a << 8) >> 8
 
 
 def _extract(value: Array, offset: Array, width: Array) -> Array:
     # NumPy defines a shift by 32 as shifting everything out, but keeps the sign when it does.
     unused = 32 - (width & 31)
-    return _choose(unused == 32, 0, value >> (offset & 31) << unused >> unused)
+    return _choose(unused == 32, 0, ((value >> (offset & 31)) << unused) >> unused)
 
 
 def _highest_bit(a: Array) -> Array:
@@ -109,9 +109,9 @@ ALU: dict[str, Operation] = {
     "RECIP_UINT": Operation(1, lambda a: _ONES // np.maximum(a, 1)),
     "BFE_UINT": _unsigned(3, _extract),
     "BFE_INT": _signed(3, _extract),
-    "BFI_INT": Operation(3, lambda mask, a, b: mask & a | ~mask & b),
-    "BFM_INT": Operation(2, lambda width, offset: (_ONE << (width & 31)) - 1 << (offset & 31)),
-    "BIT_ALIGN_INT": Operation(3, lambda high, low, by: high << 1 << (~by & 31) | low >> (by & 31)),
+    "BFI_INT": Operation(3, lambda mask, a, b: (mask & a) | (~mask & b)),
+    "BFM_INT": Operation(2, lambda width, offset: ((_ONE << (width & 31)) - 1) << (offset & 31)),
+    "BIT_ALIGN_INT": Operation(3, lambda high, low, by: (high << 1 << (~by & 31)) | (low >> (by & 31))),
     "BCNT_INT": Operation(1, lambda a: np.bitwise_count(a).astype(np.uint32)),
     "FFBH_UINT": _unsigned(1, lambda a: _choose(a == 0, -1, 31 - _highest_bit(a))),
     "FFBL_INT": _unsigned(1, lambda a: _highest_bit(a & -a)),

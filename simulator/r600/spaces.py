@@ -105,7 +105,7 @@ class Bus:
         for region, inside in self._writable(by, space, lanes, addresses, 1):
             access = self._access(by, region, lanes[inside], addresses[inside], 1)
             old = region.memory.bytes.gather(access.offsets, 1)
-            region.memory.store(access, old & kept_bits[inside] | set_bits[inside])
+            region.memory.store(access, (old & kept_bits[inside]) | set_bits[inside])
 
     def update(
         self,
@@ -171,7 +171,7 @@ class Bus:
         # A corrupt read may cost a compare-and-store loop one more round. Suspects are therefore
         # counted per line, so that the second run does not corrupt some later, innocent read instead.
         self._issued[by.line] += 1
-        self._keys.append(by.line << 32 | self._issued[by.line])
+        self._keys.append((by.line << 32) | self._issued[by.line])
         self._issuers.append(by)
         return len(self._issuers) - 1
 
@@ -224,7 +224,7 @@ class Bus:
 
 def _misaligned(addresses: Indices, size: int) -> Mask:
     """Only dwords: LLVM reads 16 bits at any address, and no source says that the hardware cannot."""
-    misaligned: Mask = addresses & (3 if size == 4 else 0) != 0
+    misaligned: Mask = (addresses & (3 if size == 4 else 0)) != 0
     return misaligned
 
 

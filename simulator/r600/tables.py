@@ -41,4 +41,4 @@ class Tables:
 
     def _evaluate(self, value: str, width: int) -> bytes:
         number = int(value, 0) if re.fullmatch(r"-?(\d+|0x[\da-f]+)", value) else self.address_of(value)
-        return (number % (1 << 8 * width)).to_bytes(width, "little")
+        return (number % (1 << (8 * width))).to_bytes(width, "little")

@@ -67,7 +67,7 @@ def locate(
             bounds = f"out of bounds of {target.name} ({target.size} bytes)"
             action = f"{verb} {size} bytes at offset {offset}, {bounds}"
             raise state.invalid(instruction, lanes[first], action)
-        if align > 1 and np.count_nonzero(misaligned := offsets & align - 1):
+        if align > 1 and np.count_nonzero(misaligned := offsets & (align - 1)):
             first = misaligned.argmax()
             action = f"{verb} offset {offsets[first]} of {target.name} with a false 'align {align}'"
             raise state.invalid(instruction, lanes[first], action)
@@ -195,7 +195,7 @@ def _load(state: State, instruction: Instruction, pointer: LaneValues) -> Datum:
     raw = read(state, instruction, places, size, logged=not contested)
     value = load_value(state, instruction, unordered(state, instruction, raw) if contested else raw)
     if isinstance(value, LaneValues) and (spare := state.layout.bits(type_) % 8):
-        stray = (raw.data[:, -1] >> spare != 0).reshape(-1, *[1] * (value.data.ndim - 1))
+        stray = ((raw.data[:, -1] >> spare) != 0).reshape(-1, *[1] * (value.data.ndim - 1))
         state.spoil(instruction, value, stray, f"bytes that were not stored as an {type_}")
     return check_loaded(state, instruction, value) if instruction.metadata else value
 

@@ -62,7 +62,7 @@ def resized(state: State, value: LaneValues, old: Width, new: Width) -> LaneValu
         return result
     origins = value.origin_plane()
     if new.bits < 32:
-        aligned = (origins != 0) & (state.each_root(value.origin, lambda root: root.align) >> new.bits != 0)
+        aligned = (origins != 0) & ((state.each_root(value.origin, lambda root: root.align) >> new.bits) != 0)
         result.poison = if_any(np.where(aligned, 0, value.poison_plane()))
     elif new.bits in (32, 64):
         small = state.each_root(value.origin, lambda root: root.target.space in (LDS, PRIVATE), np.bool_)
@@ -110,7 +110,7 @@ def follow_address(
     elif opcode == "and":
         known, moved = low_bits, usable & (~right.data < align)
     elif opcode in ("or", "xor"):
-        moved = low_bits & (left.data & right.data == 0) if instruction.flags else low_bits
+        moved = low_bits & ((left.data & right.data) == 0) if instruction.flags else low_bits
     elif opcode == "urem":
         known = usable & (align % np.maximum(right.data, 1) == 0)
     result.origin = simplest(np.where(moved, origins, 0))

@@ -17,7 +17,7 @@ from simulator.reference.state import State, operation
 _FLOAT_CLASSES = {"snan": 1, "qnan": 2, "nan": 3, "all": 1023} | {
     sign + name: bits
     for rank, name in enumerate(("zero", "sub", "norm", "inf"))
-    for sign, bits in (("n", 32 >> rank), ("p", 64 << rank), ("", 32 >> rank | 64 << rank))
+    for sign, bits in (("n", 32 >> rank), ("p", 64 << rank), ("", (32 >> rank) | (64 << rank)))
 }
 
 
@@ -88,7 +88,7 @@ def _false_claims(state: State, value: LaneValues, type_: Type, claims: Claims) 
         false["range"] = np.ones(value.data.shape, np.bool_)
         for low, high in zip(claims.ranges[::2], claims.ranges[1::2], strict=False):
             false["range"] = false["range"] & (
-                size.wrap(value.data - (low & size.mask)) >= (high - low & size.mask)
+                size.wrap(value.data - (low & size.mask)) >= ((high - low) & size.mask)
             )
     if claims.no_classes:
         false["nofpclass"] = in_classes(value, type_, claims.no_classes)

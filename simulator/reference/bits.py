@@ -37,25 +37,27 @@ def _reorder(size: Width, data: Array, positions: Array) -> Array:
 
 def _funnel(size: Width, high: Array, low: Array, left: Array) -> Array:
     """`left` is 0 to the width, both included."""
-    joined: Array = high << left | low >> (size.bits - left)
+    joined: Array = (high << left) | (low >> (size.bits - left))
     return joined
 
 
 def _field(data: Array, offset: int, bits: int, signed: bool) -> Array:
-    part = (data.astype(np.int64) >> offset) & (1 << bits) - 1
-    return (part ^ 1 << bits - 1) - (1 << bits - 1) if signed else part
+    part = (data.astype(np.int64) >> offset) & ((1 << bits) - 1)
+    return (part ^ (1 << (bits - 1))) - (1 << (bits - 1)) if signed else part
 
 
 def _perm(_: Width, high: Array, low: Array, selectors: Array) -> Array:
-    source = (high.astype(np.uint64) << 32 | low).view(np.int64)
+    source = ((high.astype(np.uint64) << 32) | low).view(np.int64)
     result = np.zeros(1, np.int64)
     for shift in (0, 8, 16, 24):
         selector = _field(selectors, shift, 8, False)
-        sign = (source >> 16 * (selector & 3) + 15 & 1) * 255
+        sign = ((source >> (16 * (selector & 3) + 15)) & 1) * 255
         byte = np.select(
-            [selector < 8, selector < 12, selector == 12], [source >> 8 * (selector & 7) & 255, sign, 0], 255
+            [selector < 8, selector < 12, selector == 12],
+            [(source >> (8 * (selector & 7))) & 255, sign, 0],
+            255,
         )
-        result = result | byte << shift
+        result = result | (byte << shift)
     return result
 
 

@@ -136,7 +136,7 @@ def _poison(state: State, causes: Array, element: Type, shape: tuple[int, ...], 
 def _to_bytes(data: Array, width: Width) -> Array:
     if width.native:
         return np.ascontiguousarray(data).reshape(len(data), -1).view(np.uint8)
-    bits = (data[..., None] >> np.arange(width.bits).astype(width.dtype) & 1).astype(np.uint8)
+    bits = ((data[..., None] >> np.arange(width.bits).astype(width.dtype)) & 1).astype(np.uint8)
     return np.packbits(bits.reshape(len(data), -1), axis=1, bitorder="little")
 
 

@@ -191,9 +191,9 @@ def _spoil_open_extremes(
 ) -> None:
     a, b = numbers
     state.spoil(instruction, result, (a == b) & (np.signbit(a) != np.signbit(b)), "a zero of either sign")
-    quiet = 1 << np.finfo(a.dtype).nmant - 1
+    quiet = 1 << (np.finfo(a.dtype).nmant - 1)
     for value, number in zip(values, numbers, strict=True):
-        signalling = np.isnan(number) & ((value.data & quiet == 0) | (value.poison_plane() != 0))
+        signalling = np.isnan(number) & (((value.data & quiet) == 0) | (value.poison_plane() != 0))
         state.spoil(instruction, result, signalling, "the minimum or maximum of a NaN that may signal")
 
 
@@ -212,11 +212,11 @@ def _set_sign(
 ) -> LaneValues:
     sign = width_of(instruction.type).sign
     result = LaneValues(
-        value.data ^ sign if instruction.opcode == "fneg" else value.data & sign - 1, value.poison
+        value.data ^ sign if instruction.opcode == "fneg" else value.data & (sign - 1), value.poison
     )
     if source is not None:
         poison = worst(value.poison, state.causes.as_bits(source.poison, instruction.line))
-        result = LaneValues(result.data | source.data & sign, poison)
+        result = LaneValues(result.data | (source.data & sign), poison)
     if instruction.flags or _flags(state, instruction):
         numbers = [_numbers(state, each, instruction.type) for each in (value, source or value)]
         apply_flags(state, instruction, result, numbers, (numbers[0] == 0) | (numbers[1] == 0))
@@ -244,8 +244,8 @@ def in_classes(value: LaneValues, type_: Type, classes: int) -> Array:
     info = np.finfo(number.dtype)
     rank = (number != 0).astype(np.int64) + (np.abs(number) >= info.smallest_normal) + np.isinf(number)
     bit = np.where(np.signbit(number), 5 - rank, 6 + rank)
-    bit = np.where(np.isnan(number), (value.data >> info.nmant - 1 & 1).astype(np.int64), bit)
-    found: Array = classes >> bit & 1 != 0
+    bit = np.where(np.isnan(number), ((value.data >> (info.nmant - 1)) & 1).astype(np.int64), bit)
+    found: Array = ((classes >> bit) & 1) != 0
     return found
 
 
@@ -254,7 +254,9 @@ def _classify(state: State, instruction: Instruction, value: LaneValues, classes
     if len(classes.data) > 1:
         raise Unsupported("a class test with a mask that is no constant")
     wanted = int(classes.data[0])
-    poison = _unknown(value) if wanted & 3 in (0, 3) else state.causes.as_bits(value.poison, instruction.line)
+    poison = (
+        _unknown(value) if (wanted & 3) in (0, 3) else state.causes.as_bits(value.poison, instruction.line)
+    )
     return LaneValues(in_classes(value, instruction.operands[0].type, wanted).view(np.uint8), poison)
 
 

@@ -75,7 +75,7 @@ def _plain(state: State, instruction: Instruction, left: LaneValues, right: Lane
 
     def false(flag: str) -> Array:
         return (
-            a & b != 0
+            (a & b) != 0
             if flag == "disjoint"
             else overflows(instruction.opcode, flag == "nsw", size, a, b, data)
         )
@@ -118,7 +118,7 @@ def _divide(state: State, instruction: Instruction, left: LaneValues, right: Lan
         lowest = (a == size.sign) | (left.poison_plane() != 0)
         state.forbid(instruction, lowest & (b == size.mask), "divides the lowest integer, or poison, by -1")
         magnitude = np.where(a >= size.sign, size.wrap(-a), a) // np.where(b >= size.sign, size.wrap(-b), b)
-        quotient = np.where(a ^ b >= size.sign, size.wrap(-magnitude), magnitude)
+        quotient = np.where((a ^ b) >= size.sign, size.wrap(-magnitude), magnitude)
     else:
         quotient = a // b
     remainder = size.wrap(a - quotient * b)
@@ -137,7 +137,7 @@ def _icmp(state: State, instruction: Instruction, left: LaneValues, right: LaneV
     if isinstance(scalar_of(type_), PointerType):
         compare_pointers(state, instruction, left, right, result)
     if instruction.flags:
-        state.spoil(instruction, result, a ^ b >= size.sign, "poison from a false 'samesign'")
+        state.spoil(instruction, result, (a ^ b) >= size.sign, "poison from a false 'samesign'")
     return result
 
 

@@ -141,10 +141,10 @@ class Width:
     """Arithmetic on integers of some width, held in the next NumPy type up or as Python integers."""
 
     def __init__(self, bits: int) -> None:
-        size = max(1, 1 << (bits - 1).bit_length() >> 3)
+        size = max(1, (1 << (bits - 1).bit_length()) >> 3)
         self.bits = bits
         self.mask = (1 << bits) - 1
-        self.sign = 1 << bits - 1
+        self.sign = 1 << (bits - 1)
         self.dtype = np.dtype(f"u{size}" if bits <= 64 else object)
         self.signed_dtype = np.dtype(f"i{size}" if bits <= 64 else object)
         self.native = bits in (8, 16, 32, 64)

@@ -82,7 +82,7 @@ def _getelementptr(
             if "nuw" in flags:
                 false.append(counts < 0)
         else:
-            stops.append(stops[-1] + (count * stride & size.mask))
+            stops.append(stops[-1] + ((count * stride) & size.mask))
             if flags and (abs(count) > reach or (count < 0 and "nuw" in flags)):
                 false.append(np.ones(1, np.bool_))
     result.data = stops[-1]
@@ -137,11 +137,11 @@ def compare_pointers(
             np.where(side.origin_plane() == 0, side.data == null, side.data < _sizes(state, side))
             for side in (left, right)
         ]
-        known = same | distinct[0] & distinct[1]
+        known = same | (distinct[0] & distinct[1])
         result.data = np.where(same, result.data, np.uint8(instruction.predicate == "ne"))
     else:
         sizes = _sizes(state, left)
-        known = same & ((left.origin_plane() == 0) | (left.data <= sizes) & (right.data <= sizes))
+        known = same & ((left.origin_plane() == 0) | ((left.data <= sizes) & (right.data <= sizes)))
     state.spoil(instruction, result, ~known, ADDRESS, Grade.UNPREDICTABLE)
 
 
@@ -151,7 +151,9 @@ def _ptrmask(state: State, instruction: Instruction, pointer: LaneValues, mask: 
     if mask.data.dtype != size.dtype:
         raise Unsupported("llvm.ptrmask with a mask that is not as wide as the pointer")
     bases = size.wrap(state.each_root(pointer.origin, lambda root: root.target.address or 0))
-    result = LaneValues((pointer.data + bases & mask.data) - bases, poison_of(pointer, mask), pointer.origin)
+    result = LaneValues(
+        ((pointer.data + bases) & mask.data) - bases, poison_of(pointer, mask), pointer.origin
+    )
     beyond = ~mask.data >= state.each_root(pointer.origin, lambda root: root.align)
     state.spoil(
         instruction,

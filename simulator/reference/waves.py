@@ -126,10 +126,10 @@ def _bpermute(state: State, instruction: Instruction, address: LaneValues, value
 def _swizzle(state: State, instruction: Instruction, value: LaneValues, pattern: LaneValues) -> Datum:
     _require_convergence(state, instruction)
     bits, positions = int(pattern.data[0]), _positions(state, 32)
-    if bits >> 8 == 0x80:
-        sources = positions & ~3 | bits >> 2 * (positions & 3) & 3
+    if (bits >> 8) == 0x80:
+        sources = (positions & ~3) | ((bits >> (2 * (positions & 3))) & 3)
     elif bits < 0x8000:
-        sources = (positions & bits | bits >> 5 & 31) ^ bits >> 10 & 31
+        sources = ((positions & bits) | ((bits >> 5) & 31)) ^ ((bits >> 10) & 31)
     else:
         raise Unsupported(f"llvm.amdgcn.ds.swizzle with the pattern {bits:#x}")
     return _fetch(state, instruction, value, positions, sources, 32)
@@ -139,11 +139,11 @@ def _dpp_sources(control: int, positions: Array) -> Array:
     """The position in its row of 16 that each lane reads; it may lie outside the row."""
     column, kind, amount = positions & 15, control >> 4, control & 15
     if control < 0x100:
-        return column & ~3 | control >> 2 * (column & 3) & 3
+        return (column & ~3) | ((control >> (2 * (column & 3))) & 3)
     if kind in (0x10, 0x11) and amount:
         return column + (amount if kind == 0x10 else -amount)
     if kind == 0x12 and amount:
-        return column - amount & 15
+        return (column - amount) & 15
     if control in (0x140, 0x141):
         return column ^ (15 if control == 0x140 else 7)
     if kind in (0x15, 0x16):
@@ -164,8 +164,8 @@ def _dpp(state: State, instruction: Instruction, *operands: LaneValues) -> Datum
         columns = _dpp_sources(control, positions)
         fetched = _fetch(state, instruction, value, positions, (positions & ~15) + columns, size)
         moved = choose(
-            columns & 15 == columns, fetched, LaneValues(np.zeros_like(value.data)) if zero_fill else old
+            (columns & 15) == columns, fetched, LaneValues(np.zeros_like(value.data)) if zero_fill else old
         )
-        return choose(rows >> (positions >> 4) & banks >> (positions >> 2 & 3) & 1 != 0, moved, old)
+        return choose(((rows >> (positions >> 4)) & (banks >> ((positions >> 2) & 3)) & 1) != 0, moved, old)
 
     return _in_each_wave(state, formula)

@@ -28,7 +28,7 @@ def wide(value: Array) -> Array:
 
 
 def _amount(count: Array, like: Array) -> Array:
-    amount: Array = (count & width_of(like) - 1).astype(like.dtype, copy=False)
+    amount: Array = (count & (width_of(like) - 1)).astype(like.dtype, copy=False)
     return amount
 
 
@@ -48,7 +48,7 @@ def extract_field(value: Array, offset: Array, size: Array) -> Array:
     Sign-extends if `value` is signed. A field that passes the top takes the bits that the shift brings.
     """
     spare = (width_of(value) - np.minimum(size, width_of(value))).astype(value.dtype)
-    return np.where(size == 0, 0, shift_right(value, offset) << spare >> spare)
+    return np.where(size == 0, 0, (shift_right(value, offset) << spare) >> spare)
 
 
 def reverse(value: Array) -> Array:
@@ -60,7 +60,7 @@ def reverse(value: Array) -> Array:
 
 def lowest_one(value: Array) -> Array:
     """The position of the lowest set bit, or -1 for zero."""
-    return np.where(value == 0, -1, np.bitwise_count(~value & value - 1).astype(np.int32))
+    return np.where(value == 0, -1, np.bitwise_count(~value & (value - 1)).astype(np.int32))
 
 
 def leading_zeros(value: Array) -> Array:
@@ -70,12 +70,12 @@ def leading_zeros(value: Array) -> Array:
 
 def leading_signs(value: Array) -> Array:
     """How many bits from the top equal the sign bit, or -1 if all do."""
-    return leading_zeros(unsigned(value ^ value >> width_of(value) - 1))
+    return leading_zeros(unsigned(value ^ (value >> (width_of(value) - 1))))
 
 
 def multiply_high(a: Array, b: Array) -> Array:
     """The upper half of the 64-bit product of two dwords."""
-    high: Array = wide(a) * wide(b) >> 32
+    high: Array = (wide(a) * wide(b)) >> 32
     return high
 
 
@@ -88,9 +88,9 @@ def add_with_carry(a: Array, b: Array, carry: Array) -> tuple[Array, Array]:
 
 def subtract_with_borrow(a: Array, b: Array, borrow: Array) -> tuple[Array, Array]:
     """The difference, and the borrow out."""
-    return a - b - borrow, (a < b) | (a == b) & borrow
+    return a - b - borrow, (a < b) | ((a == b) & borrow)
 
 
 def join_halves(low: Array, high: Array) -> Array:
     """A dword from two 16-bit halves."""
-    return unsigned(low).astype(np.uint32) & 0xFFFF | unsigned(high).astype(np.uint32) << 16
+    return (unsigned(low).astype(np.uint32) & 0xFFFF) | (unsigned(high).astype(np.uint32) << 16)

@@ -12,7 +12,7 @@ from simulator.gcn.opcodes import bits
 
 def _exponent(value: Array) -> Array:
     info = np.finfo(value.dtype)
-    return (bits.unsigned(value) >> info.nmant & (1 << info.nexp) - 1).astype(np.int32)
+    return ((bits.unsigned(value) >> info.nmant) & ((1 << info.nexp) - 1)).astype(np.int32)
 
 
 def _is_quotient_tiny(dividend: Array, divisor: Array) -> Array:

@@ -30,8 +30,8 @@ from simulator.gcn.opcodes.table import Compute, define
 
 
 def _is_signalling(value: Array) -> Array:
-    quiet_bit = 1 << np.finfo(value.dtype).nmant - 1
-    signalling: Array = np.isnan(value) & (bits.unsigned(value) & quiet_bit == 0)
+    quiet_bit = 1 << (np.finfo(value.dtype).nmant - 1)
+    signalling: Array = np.isnan(value) & ((bits.unsigned(value) & quiet_bit) == 0)
     return signalling
 
 
@@ -44,7 +44,7 @@ def _quieted(value: Array) -> Array:
 def _extreme(larger: bool, nans: str, a: Array, b: Array) -> Array:
     """`nans` says which NaN operands make the result a NaN: `any`, `signalling` or `none`."""
     a_wins = np.where(a == b, np.signbit(a) != larger, (a > b) == larger)
-    number = np.where(np.isnan(b) | a_wins & ~np.isnan(a), a, b)
+    number = np.where(np.isnan(b) | (a_wins & ~np.isnan(a)), a, b)
     if nans == "any":
         spoilt = np.isnan(a) | np.isnan(b)
     elif nans == "signalling":

@@ -31,7 +31,7 @@ def _swapped(compute: Compute) -> Compute:
 
 
 def _low24(value: Array) -> Array:
-    narrowed: Array = value << 8 >> 8
+    narrowed: Array = (value << 8) >> 8
     return narrowed if value.itemsize == 4 else bits.wide(_low24(value.astype(np.int32)))
 
 
@@ -45,28 +45,28 @@ def _median(a: Array, b: Array, c: Array) -> Array:
 
 
 def _funnel(high: Array, low: Array, count: Array) -> Array:
-    return bits.shift_right(bits.wide(high) << 32 | low, count)
+    return bits.shift_right((bits.wide(high) << 32) | low, count)
 
 
 def _permute(high: Array, low: Array, selectors: Array) -> Array:
-    octets = bits.wide(high) << 32 | low
+    octets = (bits.wide(high) << 32) | low
     result: Array = np.zeros((1, 1), np.uint64)
     for place in range(0, 32, 8):
-        selector = selectors >> place & 0xFF
+        selector = (selectors >> place) & 0xFF
         if selector.size == 1 and selector.item() < 8:
-            octet = octets >> 8 * selector.item() & 0xFF
+            octet = (octets >> (8 * selector.item())) & 0xFF
         else:
-            sign = (octets >> 16 * (selector & 3) + 15 & 1) * 0xFF
-            choices = [octets >> 8 * (selector & 7) & 0xFF, sign, np.uint64(0)]
+            sign = ((octets >> (16 * (selector & 3) + 15)) & 1) * 0xFF
+            choices = [(octets >> (8 * (selector & 7))) & 0xFF, sign, np.uint64(0)]
             octet = np.select([selector < 8, selector < 12, selector == 12], choices, np.uint64(0xFF))
-        result = result | octet << place
+        result = result | (octet << place)
     return result
 
 
 def elements(value: Array, size: int, signed: bool) -> list[Array]:
     """The fields of a dword, lowest first, widened so that sums of products are exact."""
     word = value.astype(np.int32 if signed else np.uint32)
-    return [(word << 32 - size - place >> 32 - size).astype(np.int64) for place in range(0, 32, size)]
+    return [((word << (32 - size - place)) >> (32 - size)).astype(np.int64) for place in range(0, 32, size)]
 
 
 def _dot(size: int, a_signed: bool, b_signed: bool, a: Array, b: Array, c: Array) -> Array:
@@ -90,22 +90,22 @@ def _multiply_add_wide(a: Array, b: Array, c: Array) -> tuple[Array, Array]:
 
 
 def _ones_below(first_lane: int, mask: Array, base: Array, lane: Array) -> Array:
-    below = ((np.uint64(1) << lane) - 1 >> first_lane).astype(np.uint32)
+    below = (((np.uint64(1) << lane) - 1) >> first_lane).astype(np.uint32)
     count: Array = np.bitwise_count(mask & below) + base
     return count
 
 
 def _saturated_bytes(low: int, high: int, a: Array, b: Array, count: Array) -> Array:
     first, second = (np.clip(bits.shift_right(value, count), low, high) & 0xFF for value in (a, b))
-    packed: Array = first | second << 8
+    packed: Array = first | (second << 8)
     return packed
 
 
 def _truth_table(rows: int, a: Array, b: Array, c: Array) -> Array:
     result = a & 0
     for row in range(8):
-        if rows >> row & 1:
-            result = result | (a if row & 4 else ~a) & (b if row & 2 else ~b) & (c if row & 1 else ~c)
+        if (rows >> row) & 1:
+            result = result | ((a if row & 4 else ~a) & (b if row & 2 else ~b) & (c if row & 1 else ~c))
     return result
 
 
@@ -315,7 +315,7 @@ define(
 define(
     {GFX9_UP: "v_sat_pk_u8_i16"},
     "u16 <- i32",
-    lambda a: _saturated_bytes(0, 255, a << 16 >> 16, a >> 16, a & 0),
+    lambda a: _saturated_bytes(0, 255, (a << 16) >> 16, a >> 16, a & 0),
 )
 
 # Shifts and bit fields.

@@ -23,7 +23,7 @@ def _flagged(compute: Compute) -> Compute:
 
 def _signed_add(a: Array, b: Array) -> tuple[Array, Array]:
     total = a + b
-    return total, (total ^ a) & (total ^ b) < 0
+    return total, ((total ^ a) & (total ^ b)) < 0
 
 
 def _save_exec(logic: Compute, source: Array, old: Array) -> tuple[Array, Array, Array]:
@@ -38,7 +38,7 @@ def _write_exec(logic: Compute, source: Array, old: Array) -> tuple[Array, Array
 
 def _shift_and_add(count: int, a: Array, b: Array) -> tuple[Array, Array]:
     total = (bits.wide(a) << count) + b
-    return total, total >> 32 != 0
+    return total, (total >> 32) != 0
 
 
 def _bit(value: Array, place: Array) -> Array:
