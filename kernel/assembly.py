@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from kernel.errors import Unsupported
+from kernel.symbols import Symbols
 
 END_OF_FUNCTION = "end_of_function"
 """Stands after each function's last instruction, so that running past it is noticed."""
@@ -86,6 +87,11 @@ def read_listing(text: str) -> Listing:
         else:
             listing.instructions.append(line)
             listing.lines.append(number)
+    symbols = Symbols(reader.definitions)
+    for descriptor in listing.kernels.values():
+        for name, value in descriptor.settings.items():
+            if not value.isdecimal():
+                descriptor.settings[name] = symbols.fold(value)
     for entry in metadata.split("\n  - ."):
         symbol = _KERNEL_SYMBOL.search(entry)
         if symbol and symbol[1] in listing.kernels:
@@ -99,6 +105,7 @@ def read_listing(text: str) -> Listing:
 class _Reader:
     def __init__(self) -> None:
         self.listing = Listing()
+        self.definitions: dict[str, str] = {}
         self._section = ".text"
         self._in_code = True
         self._zero_bytes = 0
@@ -141,6 +148,9 @@ class _Reader:
             self._section = value.lstrip('"') if name == ".section" else name
             self._in_code = self._section.startswith(".text") or ',"ax' in value
             self._object = None
+        elif name == ".set":
+            symbol, _, expression = value.partition(",")
+            self.definitions[symbol] = expression
         elif name == ".amdgcn_target":
             self.listing.target_id = value.strip('"')
         elif name == ".type" and value.endswith(",@object"):
