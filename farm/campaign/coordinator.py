@@ -7,6 +7,7 @@ result that comes twice is dropped, and one that never comes is asked for again.
 import time
 from collections import deque
 from collections.abc import Callable
+from enum import Enum, auto
 from typing import Protocol
 
 from farm.campaign.triage_queue import ALLOWANCE_SECONDS, SHARE, TriageQueue, Work
@@ -68,6 +69,17 @@ def batch_id(numbers: range) -> str:
     return f"cases-{numbers.start}-{numbers.stop}"
 
 
+class Phase(Enum):
+    """How near a run is to its end."""
+
+    FUZZING = auto()
+    """Cases are left. Triage gets its share of the time."""
+    CLOSING = auto()
+    """Every case is counted. Triage has all the workers, within a last allowance."""
+    OVERTIME = auto()
+    """The time is up. No batch starts, and triage only names the hits that it has."""
+
+
 class Coordinator:
     """The loop of a campaign, which sends tasks to a back end and records what comes back."""
 
@@ -82,7 +94,8 @@ class Coordinator:
         self._workers_seen: set[str] = set()
         self._fuzzing_seconds = 0.0
         self._closing_budget: float | None = None
-        self._triage_stale = True
+        self._triage_pending = True
+        """Whether the queue may hold work that was not handed out."""
         self._next_triage = 0.0
         self._refusal = ""
         self.interrupted = False
@@ -156,7 +169,7 @@ class Coordinator:
         self._forget(numbers)
         self._store.count_batch(numbers, result)
         self._fuzzing_seconds += sum(result.cpu_seconds.values())
-        self._triage_stale |= bool(result.failing)
+        self._triage_pending |= bool(result.failing)
 
     def _adds_up(self, result: BatchResult, numbers: range) -> bool:
         compilers = self._store.settings.compilers
@@ -178,7 +191,7 @@ class Coordinator:
         changed = [self._store.explain(explanation) for explanation in result.explanations]
         if assignment or any(changed):
             add_counts(self._progress.cpu_seconds, result.cpu_seconds)
-        self._triage_stale = True
+        self._triage_pending = True
 
     def _lose(self, lost: Lost) -> None:
         if (numbers := self._batches.get(lost.task)) and numbers not in self._unsent:
@@ -189,30 +202,28 @@ class Coordinator:
         elif assignment := self._triage.finish(lost.task, 0.0):
             for case in self._triage.blame(assignment.task) if lost.started else ():
                 self._store.explain(Explanation(case, trouble=f"triage keeps failing: {lost.reason}"))
-            self._triage_stale = True
+            self._triage_pending = True
         else:
             return
         self._progress.retried += 1
 
     @property
-    def _overtime(self) -> float | None:
-        """Seconds since the time was up."""
+    def _phase(self) -> Phase:
+        if self._overtime >= 0:
+            return Phase.OVERTIME
+        return Phase.FUZZING if self._cases_left > 0 or self._batches else Phase.CLOSING
+
+    @property
+    def _overtime(self) -> float:
+        """Seconds since the time was up, and negative until then."""
         deadline = self._progress.deadline
-        return (
-            None
-            if deadline is None or self._progress.elapsed < deadline
-            else self._progress.elapsed - deadline
-        )
+        return float("-inf") if deadline is None else self._progress.elapsed - deadline
 
     @property
     def _cases_left(self) -> float:
         """That are in no batch yet."""
         limit = self._progress.case_limit
         return float("inf") if limit is None else limit - self._progress.next_case
-
-    @property
-    def _all_counted(self) -> bool:
-        return self._cases_left <= 0 and not self._batches
 
     @property
     def _grace(self) -> tuple[float, float]:
@@ -223,18 +234,18 @@ class Coordinator:
     def _is_over(self) -> bool:
         overtime, (short, long) = self._overtime, self._grace
         idle = not (self._batches_in_hand or self._triage.in_hand)
-        if overtime is None:
-            return self._all_counted and idle and not self._triage_stale
+        if self._phase is not Phase.OVERTIME:
+            return self._phase is Phase.CLOSING and idle and not self._triage_pending
         novel = {held.symptom[0] for held in self._triage.in_hand.values() if held.work is Work.NOVEL}
         if overtime >= long:
             # However slow the machine, a run should not end without a reproducer of each kind that it met.
             return overtime >= _MAX_OVERTIME_SECONDS or novel <= {bug.kind for bug in self._store.bugs()}
-        return (idle or overtime >= short) and not novel and not self._triage_stale
+        return (idle or overtime >= short) and not novel and not self._triage_pending
 
     def _batch_tasks(self) -> list[Task]:
         tasks: list[Task] = []
         room = self._back_end.window - self._batches_in_hand - self.triaging
-        while self._overtime is None and len(tasks) < min(room, _BATCHES_AT_ONCE):
+        while self._phase is Phase.FUZZING and len(tasks) < min(room, _BATCHES_AT_ONCE):
             if self._unsent:
                 numbers = self._unsent.popleft()
             elif self._cases_left > 0:
@@ -251,29 +262,29 @@ class Coordinator:
         return block_of(first + more_blocks * FULL_BLOCK).numbers.stop - first
 
     def _triage_tasks(self) -> list[Task]:
-        closing = self._all_counted or self._overtime is not None
-        if not closing and (not self._triage_stale or time.monotonic() < self._next_triage):
+        closing = self._phase is not Phase.FUZZING
+        if not closing and (not self._triage_pending or time.monotonic() < self._next_triage):
             return []
         slots = self._back_end.slots
         allowed = self._allowed_triage()
         free = self._back_end.window - self._batches_in_hand - self.triaging
         share = slots if closing else max(1, slots // (2 if self._triage.seconds < ALLOWANCE_SECONDS else 4))
         if not allowed or free <= 0:
-            self._triage_stale = not closing or bool(self._store.failure_counts(WAITING))
+            self._triage_pending = not closing or bool(self._store.failure_counts(WAITING))
             return []
         began = time.monotonic()
         room = min(free, share - self.triaging)
         assigned = self._triage.assign(allowed, room, min(free, room + 1))
         self._next_triage = time.monotonic() + _TRIAGE_PAUSE_FACTOR * (time.monotonic() - began)
-        self._triage_stale = not closing and len(assigned) >= room
+        self._triage_pending = not closing and len(assigned) >= room
         return [assignment.task for assignment in assigned]
 
     def _allowed_triage(self) -> set[Work]:
         spent = self._triage.seconds
-        if (overtime := self._overtime) is not None:
+        if self._phase is Phase.OVERTIME:
             until = zip((Work.RECOGNISE, Work.NOVEL), self._grace, strict=True)
-            return {work for work, seconds in until if overtime < seconds}
-        if self._all_counted:
+            return {work for work, seconds in until if self._overtime < seconds}
+        if self._phase is Phase.CLOSING:
             # A run with no cases left to judge was started for the sake of triage, and does all of it.
             if self._closing_budget is None:
                 self._closing_budget = spent + ALLOWANCE_SECONDS if self._fuzzing_seconds else float("inf")
