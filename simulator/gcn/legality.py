@@ -20,6 +20,13 @@ from simulator.gcn.chips import (
 from simulator.gcn.instruction import Instruction, Unit
 
 _TUPLE = re.compile(r"(?<![\w.$])(s|ttmp|v|a)(?:(\d+)|\[(\d+):(\d+)\])(\.[lh])?(?![\w.$])")
+_SCALAR = re.compile(r"(?<![\w.$])(s\d+|s\[\d+:\d+\]|vcc(_lo|_hi)?|exec(_lo|_hi)?|m0)(?![\w.$])")
+# An inline constant is printed in decimal, except in some operands of 16 bits.
+_LITERAL = re.compile(r"(?<![\w.$])0x[\da-f]+")
+_OFF_THE_BUS = re.compile(r"v_(writelane|readlane|permlane|dual_)")
+_WRITES_CARRY = re.compile(r"v_(\w+_co_|(addc?|subb?(rev)?)_u32|div_scale|mad_[ui]64)")
+_LITERAL_IN_NAME = re.compile(r"v_(mad|fma)[am]k_")
+_LONG_SHIFTS = ("v_lshlrev_b64", "v_lshrrev_b64", "v_ashrrev_i64")
 _COUNT = re.compile(r"(vmcnt|lgkmcnt|expcnt)\((\d+)\)")
 
 
@@ -112,7 +119,34 @@ def _words(instruction: Instruction, target: Target) -> Iterator[str]:
             yield f"there is no {word}"
 
 
-_CHECKS: tuple[Callable[[Instruction, Target], Iterator[str]], ...] = (_registers, _offsets, _counts, _words)
+def _constant_bus(instruction: Instruction, target: Target) -> Iterator[str]:
+    """A vector instruction has room for one literal, and reads few scalars."""
+    opcode, sources = instruction.opcode, instruction.operands[1:]
+    if instruction.unit is not Unit.VALU or not sources or _OFF_THE_BUS.match(opcode):
+        return
+    if _WRITES_CARRY.match(opcode) and len(sources) > 2:
+        sources = sources[1:]
+    text = " ".join(sources)
+    literals = set() if re.search(r"[a-z]16", opcode) else set(_LITERAL.findall(text))
+    scalars = {match[0] for match in _SCALAR.finditer(text)}
+    is_new = target.has(Feature.GFX10_INSTS)
+    is_vop3 = instruction.encoding == "e64" or (
+        not instruction.encoding and len(sources) > 2 and not _LITERAL_IN_NAME.match(opcode)
+    )
+    if len(literals) > (room := 0 if is_vop3 and not is_new else 1):
+        yield f"there is room for {'one' if room else 'no'} literal"
+    limit = 2 if is_new and opcode not in _LONG_SHIFTS else 1
+    if len(scalars) + len(literals) > limit:
+        yield f"the constant bus carries at most {limit} of its scalar registers and literals"
+
+
+_CHECKS: tuple[Callable[[Instruction, Target], Iterator[str]], ...] = (
+    _registers,
+    _offsets,
+    _counts,
+    _words,
+    _constant_bus,
+)
 
 
 def illegal_operand(instruction: Instruction, target: Target) -> str | None:

@@ -1,5 +1,7 @@
 """Which chip has which opcode and operand. LLVM's assembler is the judge."""
 
+import itertools
+
 import pytest
 
 from kernel.assembly import END_OF_FUNCTION
@@ -36,6 +38,15 @@ LINES = [
     *(f"s_mov_b64 {name}, 0" for name in ("s[2:3]", "s[3:4]", "flat_scratch")),
     *(f"s_load_dwordx4 s[{first}:{first + 3}], s[0:1], 0x0" for first in (4, 6)),
     *(f"v_lshlrev_b64 v[{first}:{first + 1}], 1, v[2:3]" for first in (0, 1, 255)),
+    *(
+        f"v_fma_f32 v0, {', '.join(sources)}"
+        for sources in itertools.combinations_with_replacement(
+            ("v1", "s0", "-s1", "m0", "1.0", "0x1234", "0x4321"), 3
+        )
+    ),
+    *(f"v_lshlrev_b64 v[0:1], {amount}, s[2:3]" for amount in ("v1", "s0", "1")),
+    *(f"v_add_f32_{encoding} v0, 0x1234, v1" for encoding in ("e32", "e64")),
+    *(f"v_mad_u64_u32 v[0:1], null, s0, {factor}, s[2:3]" for factor in ("v1", "s1")),
     "ds_read_b32 v0, v256",
     "v_accvgpr_read_b32 v0, a255",
     "v_accvgpr_read_b32 v0, a256",
