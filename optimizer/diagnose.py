@@ -34,8 +34,13 @@ _OWN_FAULT = re.compile(
     re.IGNORECASE,
 )
 _DECLINED = re.compile(
-    r"unsupported|not supported|not (yet )?implemented|does not support|cannot lower LDS|exceeds limit"
-    r"|^Cannot select: intrinsic|^Broken module found|^invalid register|must be anonymous|Anonymous kernels"
+    r"unsupported ((indirect |required tail )?call|(variadic )?calling conv|libcall|library call|cmpxchg"
+    r"|(non-inclusive )?atomic|dynamic (alloca|stack)|initializer for|expression in static initializer"
+    r"|hsa intrinsic|non-compute shader|for this calling conv|AMDHSA Code Object Version)"
+    r"|not supported (on (this )?subtarget|for buffer)|address space \(7\) are not supported"
+    r"|(inline asm|handler) not supported|does not support intrinsic|TLS not implemented"
+    r"|cannot lower LDS|exceeds limit|^Cannot select: intrinsic|must be anonymous|Anonymous kernels"
+    r'|invalid register (name|")|RegBankLegalize: .*not (supported|implemented)'
     r"|^Absolute address LDS variable outside of static frame|cannot mix absolute and non-absolute LDS"
     # No GPU has a maths library to call.
     r"|no libcall available|^Cannot select: .*? = f(sin|cos|tan|exp|log|pow)"
@@ -48,7 +53,7 @@ _REFUSED = re.compile(
     r"input module (is broken|cannot be verified)|exceeds? (the )?limit|inline asm|dontcall"
     r"|non-hsa intrinsic with hsa target|hsa intrinsic with|intrinsic requires|requires target feature"
     r"|(can't|cannot) parse (first |second )?integer attribute|attribute .* has incorrect number of integers"
-    r"|invalid (register|addrspacecast|type for register|address space)|memory global used by non-kernel"
+    r"|invalid (addrspacecast|type for register|address space)|memory global used by non-kernel"
     r"|couldn't allocate (input|output) reg|undefined external symbol|symbol '.*' is already defined"
     r"|unable to (translate|legalize|lower|map)|should be specified via module flags",
     re.IGNORECASE,
@@ -113,7 +118,9 @@ def diagnose(outcome: Outcome, tool: str, target: Target) -> Crash | Hang | Refu
         return Crash(_constant_part(message), f"{tool}: {message}")
     if fatal := _FATAL.search(log):
         message = fatal[1]
-        if _DECLINED.search(message) and not _OWN_FAULT.search(message):
+        # The parser verifies IR with debug info, and says what a later verifier says of a pass's damage.
+        read_broken = message == "Broken module found, compilation aborted!" and not passes
+        if read_broken or (_DECLINED.search(message) and not _OWN_FAULT.search(message)):
             return Refusal(f"{tool}: {_without_addresses(message)}")
         return Crash(_constant_part(message), f"{tool}: {_without_addresses(message)}{place}")
     if assertion := _ASSERTION.search(log):

@@ -17,6 +17,7 @@ from simulator.rules import Kind
 from tests.wrappers import unless, wrapped_llc
 
 CASES = Path(__file__).parents[1] / "cases" / "verdicts"
+BROKEN = "LLVM ERROR: Broken module found, compilation aborted!"
 
 
 def judge(text, spec="llvm:22", flags=None):
@@ -132,6 +133,10 @@ def test_readfirstlane_of_the_id_has_one_answer_for_each_wave_size(flags):
     [
         ("echo 'error: <unknown>:0:0: in function k void (): the lanes are tangled' >&2; exit 1", "finding"),
         ("echo 'error: <unknown>:0:0: in function k void (): unsupported call' >&2; exit 1", "invalid"),
+        ("echo 'LLVM ERROR: unsupported instruction reached the printer' >&2; exit 1", "finding"),
+        ("echo 'error: <unknown>:0:0: invalid register class for spill' >&2; exit 1", "finding"),
+        (f"echo -e \"{BROKEN}\\n1. Running pass 'Module Verifier' on k\" >&2; exit 1", "finding"),
+        (f"echo '{BROKEN}' >&2; exit 1", "invalid"),
         ("exit 0", "finding"),
         ("echo 'tee: write error: No space left on device' >&2; exit 0", "error"),
     ],
