@@ -83,11 +83,15 @@ def require_setup(setup: "Setup", folder: Path, allow_flags: str | None) -> None
         require_compiler(spec, f"the campaign in {folder}")
 
 
-def require_compiler(spec: str, source: str) -> None:
-    """Raises UsageError if `source` names a program or an image that this user has never named."""
+def is_trusted_compiler(spec: str) -> bool:
     from optimizer.harmless import is_harmless_compiler
 
-    if not (is_harmless_compiler(spec) or _is_noted(_compiler_mark(spec))):
+    return is_harmless_compiler(spec) or _is_noted(_compiler_mark(spec))
+
+
+def require_compiler(spec: str, source: str) -> None:
+    """Raises UsageError if `source` names a program or an image that this user has never named."""
+    if not is_trusted_compiler(spec):
         raise UsageError(
             f"{source} names the compiler {spec}, which you have not used on this machine, and which could "
             f"be any program; if you trust it, give --compiler {shlex.quote(spec)} once, to any command"

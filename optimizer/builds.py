@@ -169,16 +169,16 @@ def _switches(target: Target) -> tuple[str, ...]:
 
 def _pair(compiler: Compiler, target: Target, name: str, before: Sequence[str], after: Sequence[str]) -> Pair:
     asked = tidy(after)[0]
-    ran = _at_its_level(compiler, after)[0]
+    ran = at_its_level(compiler, after)[0]
     name = name.replace(asked[1:], ran[1:])
     lacked = asked if asked != ran and asked in after else ""
     return (
-        Build(compiler, target, name + BEFORE_SUFFIX, _at_its_level(compiler, before), is_before=True),
-        Build(compiler, target, name, _at_its_level(compiler, after), lacked_level=lacked),
+        Build(compiler, target, name + BEFORE_SUFFIX, at_its_level(compiler, before), is_before=True),
+        Build(compiler, target, name, at_its_level(compiler, after), lacked_level=lacked),
     )
 
 
-def _at_its_level(compiler: Compiler, flags: Sequence[str]) -> tuple[str, ...]:
-    """With the next level up that the compiler has, so that the flags say what really runs."""
+def at_its_level(compiler: Compiler, flags: Sequence[str]) -> tuple[str, ...]:
+    """The flags with the next level up that the compiler has, so that they say what really runs."""
     asked, *others = tidy(flags)
     return (next(level for level in compiler.levels if level >= asked), *others)

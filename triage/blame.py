@@ -3,9 +3,9 @@
 from bisect import bisect_left
 from dataclasses import replace
 
-from optimizer.builds import Build
+from optimizer.builds import Build, at_its_level
 from optimizer.compile import opt_output
-from optimizer.flags import OPT_IN_FRONT, one_by_one, tidy
+from optimizer.flags import OPT_IN_FRONT, one_by_one
 from optimizer.passes import list_passes, with_limit
 from triage.predicate import StillFails
 from triage.reproducer import with_body
@@ -13,11 +13,12 @@ from triage.reproducer import with_body
 
 def with_needed_flags(predicate: StillFails, text: str, build: Build) -> Build:
     """Plain -O2 if that fails too; else the build without each flag that it can spare."""
-    plain = replace(build, flags=tidy(()))
+    plain = replace(build, flags=at_its_level(build.compiler, ()))
     if build == plain or predicate.failure(text, plain):
         return plain
     for flag in one_by_one(build.flags):
-        lighter = replace(build, flags=tidy(each for each in one_by_one(build.flags) if each != flag))
+        others = [each for each in one_by_one(build.flags) if each != flag]
+        lighter = replace(build, flags=at_its_level(build.compiler, others))
         if predicate.failure(text, lighter):
             build = lighter
     return build

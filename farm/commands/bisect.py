@@ -42,7 +42,8 @@ def bisect(
     # A mistyped path is a wrong call, where a release that cannot be fetched is only unknown.
     for spec in compiler or ():
         open_compiler(spec).close()
-    specs = list(dict.fromkeys([*(compiler or RELEASES), *(bisecting.past_the_releases() if main else ())]))
+    wheels = bisecting.past_the_releases() if main else []
+    specs = [spec for spec in dict.fromkeys(compiler or RELEASES) if spec.lower() not in wheels] + wheels
     answers = []
     for spec in specs:
         answers.append(answer := ask(text, spec))

@@ -10,7 +10,7 @@ import typer
 from farm import options
 from farm.commands.repro import IdOrFile, locate
 from farm.store.reading import read_campaign
-from farm.trust import require_header
+from farm.trust import is_trusted_compiler, require_header
 from kernel.errors import UsageError
 from triage.details.records import FindingDetails
 from triage.records import ReplayOutcome
@@ -44,7 +44,10 @@ def export(
         text, claim = with_header(text, {"compiler": title}), replace(claim, compiler=title)
     # The script runs in whichever directory llvm-reduce does.
     anchored = str(Path(spec).absolute()) if "/" in spec and Path(spec).is_file() else spec
-    files = {out / name: data for name, data in exported_files(text, claim, details, anchored).items()}
+    # The script types its compiler, so a stranger's campaign must not choose it.
+    default = anchored if compiler or is_trusted_compiler(spec) else ""
+    exported = exported_files(text, claim, details, default, allow_flags or "")
+    files = {out / name: data for name, data in exported.items()}
     if out.is_file():
         raise UsageError(f"{out} is a file; name a folder with --out")
     for target, data in files.items():

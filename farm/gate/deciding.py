@@ -133,9 +133,10 @@ class _Gate:
             notes.append(f"{record.spec} is a wrapper script, so a change behind it may go unnoticed.")
         if baseline and baseline.identity == record.identity:
             notes.append(f"The baseline is the same build as {record.spec}, so it shares every bug.")
+        of_profile = {name.lower() for name in settings.plan.profile.get("builds", ())}
         narrowed = {
             "--profile": () if settings.profile_name == "default" else (settings.profile_name,),
-            "--build": settings.plan.builds,
+            "--build": () if set(settings.plan.builds) == of_profile else settings.plan.builds,
             "--flags": settings.setup.flags,
         }
         given = " ".join(

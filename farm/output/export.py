@@ -27,17 +27,20 @@ _SCRIPT = """\
 # A file is interesting if it is free of undefined behaviour and still shows the same bug.
 # Set LDSFARM_COMPILER to reduce with another compiler.
 found_on={compiler}
+compiler=${{LDSFARM_COMPILER:-${{found_on:?set LDSFARM_COMPILER to a compiler that has the bug}}}}
 ldsfarm=$(command -v ldsfarm) || ldsfarm={program}
 candidate=$(mktemp) || exit 2
 trap 'rm -f "$candidate"' EXIT
 # llvm-reduce drops the comments that say how to launch the kernel, and which bug it shows.
 printf '%s\\n' {header} | cat - "$1" >"$candidate" || exit 2
-"$ldsfarm" repro "$candidate" --compiler "${{LDSFARM_COMPILER:-$found_on}}" >/dev/null
+"$ldsfarm" repro "$candidate" --compiler "$compiler" --allow-flags={allow_flags} >/dev/null
 test $? -eq 1
 """
 
 
-def exported_files(text: str, claim: Claim, details: FindingDetails, compiler: str) -> dict[str, bytes]:
+def exported_files(
+    text: str, claim: Claim, details: FindingDetails, compiler: str, allow_flags: str
+) -> dict[str, bytes]:
     """The files of an exported finding, by path within the folder."""
     header = {key: value for key, value in read_header(text).items() if key != "run"}
     expected_runs: list[ExpectedRun] = []
@@ -49,6 +52,7 @@ def exported_files(text: str, claim: Claim, details: FindingDetails, compiler: s
     test = _lit_test(comments, without_header(text), details)
     script = _SCRIPT.format(
         compiler=shlex.quote(compiler),
+        allow_flags=shlex.quote(allow_flags),
         program=shlex.quote(str(Path(sys.executable).with_name("ldsfarm"))),
         header=" \\\n    ".join(map(shlex.quote, comments)),
     )

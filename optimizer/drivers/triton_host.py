@@ -77,7 +77,9 @@ def _answer(request: Request) -> list[Outcome]:
         return [run_forked(partial(llvm.disassemble, call.arguments[0]), call.cpu_seconds)]
     if call.arguments == ("--version",):
         llvm.exports.triton_amdgpu_revision.restype = c_char_p
-        return [banner(llvm.version(), llvm.exports.triton_amdgpu_revision().decode())]
+        # The commit is followed by the number of Triton's build of it.
+        commit = llvm.exports.triton_amdgpu_revision().decode().partition("-")[0]
+        return [banner(llvm.version(), commit)]
     if refusal := _options(llvm).refusal(call) or unless_gcn(call):
         return [refusal] * len(request.texts)
     return translate_all(partial(_translator, llvm), call, request.texts)

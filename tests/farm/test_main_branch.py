@@ -1,6 +1,7 @@
 """The commands on LLVM's main branch, and on bitcode."""
 
 import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -32,6 +33,7 @@ def test_a_bug_of_main_is_reduced_replayed_and_exported(ldsfarm, spec, origin):
     shutil.copy(ALIVE, "bug.ll")
     assert ldsfarm("reduce", "bug.ll", "--compiler", spec, "--out", "small.ll")[0] == 0
     assert ldsfarm("repro", "small.ll", "--compiler", spec)[0] == 1
+    assert ("; flags: -O3" in Path("small.ll").read_text()) == (spec == TRITON)
     assert ldsfarm("export", "small.ll", "--compiler", spec, "--out", "filed")[0] == 0
     test = Path("filed/reproducer.ll").read_text()
     assert test.startswith("; RUN: llc -mtriple=amdgpu9.42-amd-amdhsa -mcpu=gfx942") and origin in test
@@ -45,11 +47,12 @@ def test_bisect_goes_on_into_main(ldsfarm, monkeypatch):
         == 1
     )
     monkeypatch.setenv("PIP_NO_INDEX", "1")
-    code, out, _ = ldsfarm("bisect", ALIVE, "--compiler", "llvm:22", "--main", "--json")
+    code, out, _ = ldsfarm("bisect", ALIVE, "--compiler", IREE, "--compiler", "llvm:22", "--main", "--json")
     result = json.loads(out)
     asked = [answer["compiler"] for answer in result["compilers"]]
     assert code == 0 and result["alive_in_main"] is True
     assert asked.index("llvm:22") < asked.index(TRITON) < asked.index(IREE)
+    assert re.fullmatch(r"[0-9a-f]{40}", result["compilers"][asked.index(TRITON)]["revision"])
 
 
 def test_a_range_of_commits_skips_the_compilers_that_do_not_tell_theirs():

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import sqlite3
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -97,6 +98,9 @@ def test_a_campaign_cannot_name_a_program_that_the_user_never_did(ldsfarm, tmp_p
     db.close()
     code, _, err = ldsfarm("repro", "5889cc1211")
     assert code == 2 and f"give --compiler {llc}" in err
+    assert ldsfarm("export", "5889cc1211", "--out", "filed")[0] == 0
+    script = subprocess.run(["filed/interesting.sh", "filed/reproducer.ll"], capture_output=True, check=False)
+    assert script.returncode and b"set LDSFARM_COMPILER" in script.stderr
     assert ldsfarm("repro", "5889cc1211", "--compiler", llc)[0] == 1
     assert ldsfarm("repro", "5889cc1211")[0] == 1
 
@@ -119,3 +123,11 @@ def test_control_characters_do_not_reach_the_terminal(ldsfarm, header, options):
     assert out and not set(out + err) & set("\x1b\x07\x9b")
     if "--json" in options:
         assert json.loads(out)["file"] == file.name
+
+
+def test_an_exported_script_keeps_the_flags_that_were_allowed(ldsfarm):
+    text = (RELEASED / "reproducers" / "perm-of-ashr.ll").read_text()
+    Path("bug.ll").write_text(text.replace("; flags:", "; flags: -time-passes"))
+    allowed = ("--compiler", "llvm:22", "--allow-flags=-time-passes")
+    assert ldsfarm("export", "bug.ll", "--out", "filed", *allowed)[0] == 0
+    assert subprocess.run(["filed/interesting.sh", "filed/reproducer.ll"], check=False).returncode == 0
