@@ -18,7 +18,8 @@ BUGS = sorted([*CASES.glob("known-bugs/*.ll"), *CASES.glob("found/*.ll")])
 RELEASES = ("22", "19")
 """Preferred, so that the tests fetch few others."""
 
-release = cache(lambda major: open_compiler(f"llvm:{major}"))
+# A bug that no release has names the wheels.
+release = cache(lambda major: open_compiler(major if ":" in major else f"llvm:{major}"))
 
 
 def judge(case, major, *flags, target=None):
