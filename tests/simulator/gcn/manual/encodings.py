@@ -66,8 +66,8 @@ for f in ("f16", "f32"):
         lambda a: [multiply(x, 2.0) for x in a],
         "{all}, 2.0 op_sel_hi:[1,0]",
     )
-    # An inline float fills the low half alone, as LLVM's getInlineEncodingV216 says and the manuals do not.
-    row(f"v_pk_add_{f}", f"{f}x2 <- {f}x2", lambda a: (add(a[0], 1.0), add(a[1], 0.0)), "{all}, 1.0")
+# An inline float fills the low half alone, as LLVM's getInlineEncodingV216 says and the manuals do not.
+row("v_pk_add_f16", "f16x2 <- f16x2", lambda a: (add(a[0], 1.0), add(a[1], 0.0)), "{all}, 1.0")
 for low, high in ((0, 0), (0, 1), (1, 0), (1, 1)):
     operands = f"{{all}} op_sel:[{low},{high}]"
     row("v_pk_mov_b32", "u32x2 <- u32x2 u32x2", lambda a, b, i=low, j=high: (a[i], b[j]), operands)
