@@ -34,7 +34,7 @@ _OWN_FAULT = re.compile(
     re.IGNORECASE,
 )
 _DECLINED = re.compile(
-    r"unsupported ((indirect |required tail )?call|(variadic )?calling conv|libcall|library call|cmpxchg"
+    r"unsupported ((indirect |required tail )?call|(variadic )?calling conv|cmpxchg"
     r"|(non-inclusive )?atomic|dynamic (alloca|stack)|initializer for|expression in static initializer"
     r"|hsa intrinsic|non-compute shader|for this calling conv|AMDHSA Code Object Version)"
     r"|not supported (on (this )?subtarget|for buffer)|address space \(7\) are not supported"

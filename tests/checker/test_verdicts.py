@@ -137,6 +137,7 @@ def test_readfirstlane_of_the_id_has_one_answer_for_each_wave_size(flags):
         ("echo 'error: <unknown>:0:0: invalid register class for spill' >&2; exit 1", "finding"),
         (f"echo -e \"{BROKEN}\\n1. Running pass 'Module Verifier' on k\" >&2; exit 1", "finding"),
         (f"echo '{BROKEN}' >&2; exit 1", "invalid"),
+        ("echo 'error: in function k void (): unsupported libcall legalization' >&2; exit 1", "finding"),
         ("exit 0", "finding"),
         ("echo 'tee: write error: No space left on device' >&2; exit 0", "error"),
     ],
