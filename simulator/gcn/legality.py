@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
-from kernel.targets import Feature, Target
+from kernel.targets import Feature, Target, target_named
 from simulator.gcn.chips import (
     ALL,
     GFX8,
@@ -27,6 +28,7 @@ _OFF_THE_BUS = re.compile(r"v_(writelane|readlane|permlane|dual_)")
 _WRITES_CARRY = re.compile(r"v_(\w+_co_|(addc?|subb?(rev)?)_u32|div_scale|mad_[ui]64)")
 _LITERAL_IN_NAME = re.compile(r"v_(mad|fma)[am]k_")
 _LONG_SHIFTS = ("v_lshlrev_b64", "v_lshrrev_b64", "v_ashrrev_i64")
+_OFFSET = re.compile(r"-?(0x[\da-f]+|[1-9]\d*)")
 _COUNT = re.compile(r"(vmcnt|lgkmcnt|expcnt)\((\d+)\)")
 
 
@@ -83,13 +85,22 @@ def _alignment(bank: str, width: int, target: Target) -> int:
 
 
 def _registers(instruction: Instruction, target: Target) -> Iterator[str]:
-    for match in _TUPLE.finditer(" ".join(instruction.operands)):
+    for operand in instruction.operands:
+        if reason := _illegal_register(operand, target.processor):
+            yield reason
+
+
+@lru_cache(maxsize=20_000)
+def _illegal_register(operand: str, processor: str) -> str | None:
+    target = target_named(processor)
+    for match in _TUPLE.finditer(operand):
         bank, single, low, high, half = match.groups()
         first, last = int(single or low), int(single or high)
         if last >= _bank_size(bank, target) or (half and not target.has(Feature.TRUE16)):
-            yield f"there is no register {match[0]}"
-        elif first <= last and first % (alignment := _alignment(bank, last - first + 1, target)):
-            yield f"{match[0]} must begin at a multiple of {alignment}"
+            return f"there is no register {match[0]}"
+        if first <= last and first % (alignment := _alignment(bank, last - first + 1, target)):
+            return f"{match[0]} must begin at a multiple of {alignment}"
+    return None
 
 
 def _offsets(instruction: Instruction, target: Target) -> Iterator[str]:
@@ -102,7 +113,7 @@ def _offsets(instruction: Instruction, target: Target) -> Iterator[str]:
     if instruction.unit is Unit.SMEM:
         given += [(token, whole) for token in instruction.operands[2:]]
     for token, allowed in given:
-        if re.fullmatch(r"-?(0x[\da-f]+|[1-9]\d*)", token) and int(token, 0) not in allowed:
+        if token and _OFFSET.fullmatch(token) and int(token, 0) not in allowed:
             yield f"the offset {token} is not within {allowed[0]} to {allowed[-1]}"
 
 
@@ -127,7 +138,7 @@ def _constant_bus(instruction: Instruction, target: Target) -> Iterator[str]:
     if _WRITES_CARRY.match(opcode) and len(sources) > 2:
         sources = sources[1:]
     text = " ".join(sources)
-    literals = set() if re.search(r"[a-z]16", opcode) else set(_LITERAL.findall(text))
+    literals = set() if "16" in opcode else set(_LITERAL.findall(text))
     scalars = {match[0] for match in _SCALAR.finditer(text)}
     is_new = target.has(Feature.GFX10_INSTS)
     is_vop3 = instruction.encoding == "e64" or (
