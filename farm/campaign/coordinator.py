@@ -69,7 +69,7 @@ def batch_id(numbers: range) -> str:
     return f"cases-{numbers.start}-{numbers.stop}"
 
 
-class Phase(Enum):
+class RunMode(Enum):
     """How near a run is to its end."""
 
     FUZZING = auto()
@@ -208,10 +208,10 @@ class Coordinator:
         self._progress.retried += 1
 
     @property
-    def _phase(self) -> Phase:
+    def _mode(self) -> RunMode:
         if self._overtime >= 0:
-            return Phase.OVERTIME
-        return Phase.FUZZING if self._cases_left > 0 or self._batches else Phase.CLOSING
+            return RunMode.OVERTIME
+        return RunMode.FUZZING if self._cases_left > 0 or self._batches else RunMode.CLOSING
 
     @property
     def _overtime(self) -> float:
@@ -234,8 +234,8 @@ class Coordinator:
     def _is_over(self) -> bool:
         overtime, (short, long) = self._overtime, self._grace
         idle = not (self._batches_in_hand or self._triage.in_hand)
-        if self._phase is not Phase.OVERTIME:
-            return self._phase is Phase.CLOSING and idle and not self._triage_pending
+        if self._mode is not RunMode.OVERTIME:
+            return self._mode is RunMode.CLOSING and idle and not self._triage_pending
         novel = {held.symptom[0] for held in self._triage.in_hand.values() if held.work is Work.NOVEL}
         if overtime >= long:
             # However slow the machine, a run should not end without a reproducer of each kind that it met.
@@ -245,7 +245,7 @@ class Coordinator:
     def _batch_tasks(self) -> list[Task]:
         tasks: list[Task] = []
         room = self._back_end.window - self._batches_in_hand - self.triaging
-        while self._phase is Phase.FUZZING and len(tasks) < min(room, _BATCHES_AT_ONCE):
+        while self._mode is RunMode.FUZZING and len(tasks) < min(room, _BATCHES_AT_ONCE):
             if self._unsent:
                 numbers = self._unsent.popleft()
             elif self._cases_left > 0:
@@ -262,7 +262,7 @@ class Coordinator:
         return block_of(first + more_blocks * FULL_BLOCK).numbers.stop - first
 
     def _triage_tasks(self) -> list[Task]:
-        closing = self._phase is not Phase.FUZZING
+        closing = self._mode is not RunMode.FUZZING
         if not closing and (not self._triage_pending or time.monotonic() < self._next_triage):
             return []
         slots = self._back_end.slots
@@ -281,10 +281,10 @@ class Coordinator:
 
     def _allowed_triage(self) -> set[Work]:
         spent = self._triage.seconds
-        if self._phase is Phase.OVERTIME:
+        if self._mode is RunMode.OVERTIME:
             until = zip((Work.RECOGNISE, Work.NOVEL), self._grace, strict=True)
             return {work for work, seconds in until if self._overtime < seconds}
-        if self._phase is Phase.CLOSING:
+        if self._mode is RunMode.CLOSING:
             # A run with no cases left to judge was started for the sake of triage, and does all of it.
             if self._closing_budget is None:
                 self._closing_budget = spent + ALLOWANCE_SECONDS if self._fuzzing_seconds else float("inf")

@@ -140,13 +140,13 @@ def _constant_bus(instruction: Instruction, target: Target) -> Iterator[str]:
     text = " ".join(sources)
     literals = set() if "16" in opcode else set(_LITERAL.findall(text))
     scalars = {match[0] for match in _SCALAR.finditer(text)}
-    is_new = target.has(Feature.GFX10_INSTS)
+    is_gfx10_up = target.has(Feature.GFX10_INSTS)
     is_vop3 = instruction.encoding == "e64" or (
         not instruction.encoding and len(sources) > 2 and not _LITERAL_IN_NAME.match(opcode)
     )
-    if len(literals) > (room := 0 if is_vop3 and not is_new else 1):
+    if len(literals) > (room := 0 if is_vop3 and not is_gfx10_up else 1):
         yield f"there is room for {'one' if room else 'no'} literal"
-    limit = 2 if is_new and opcode not in _LONG_SHIFTS else 1
+    limit = 2 if is_gfx10_up and opcode not in _LONG_SHIFTS else 1
     if len(scalars) + len(literals) > limit:
         yield f"the constant bus carries at most {limit} of its scalar registers and literals"
 
