@@ -71,3 +71,12 @@ def test_a_gate_out_of_time_says_so_first_and_accuses_nobody(ldsfarm):
     assert "ran out of time" in decision["reasons"][0] and "--time" in decision["reasons"][0]
     text = ldsfarm("gate", *late)[1]
     assert "ran out of time" in text.splitlines()[0] and "diverges" not in text and "same way" not in text
+
+
+@pytest.mark.parametrize(("typed", "noted"), [((), ""), (("--build", "O3"), " --build o3")])
+def test_the_gate_notes_only_the_builds_that_were_typed(ldsfarm, typed, noted):
+    ldsfarm(
+        "run", "--profile", "customers", "--mcpu", "gfx942", *typed, "--cases", 1, "--seed", 1, "--jobs", 1
+    )
+    notes = gate(ldsfarm, *FEW)[1]["notes"]
+    assert f"The evidence is that of a campaign with --profile customers{noted}." in notes
