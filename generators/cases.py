@@ -3,7 +3,7 @@
 from generators.policy import Profile
 from kernel.targets import Target
 
-CASE_FORMAT = 5
+CASE_FORMAT = 6
 """Rises whenever case N of a seed changes. Commit e1d69bd counts as 1."""
 
 

@@ -93,15 +93,8 @@ def load_profile(name_or_path: str | Path) -> Profile:
 def general_policy() -> Policy:
     """The policy that names every option and decision there is, in the order that picks count them."""
     document = _document("general")
-    weights = {key: table for key, table in document.items() if key not in (*_SETTINGS, "newer")}
+    weights = {key: table for key, table in document.items() if key not in _SETTINGS}
     return Policy("general", 1, document["size"], weights, document["chances"], document["swarm"])
-
-
-@cache
-def newer_keys() -> frozenset[str]:
-    """The keys for which the swarm draws nothing while they are always on."""
-    tables = general_policy().weights
-    return frozenset(key for name in _document("general")["newer"] for key in tables.get(name, [name]))
 
 
 def _document(name: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from generators.draws import TICKET, TICKETS, DrawnPick, tickets
 from generators.examples import example
 from generators.kernels import write_file
 from generators.picks import weighted
-from generators.policy import Profile, newer_keys
+from generators.policy import Profile
 from generators.shapes.table import unavailable
 from generators.swarm import Swarm, swarm_of
 from kernel.targets import Target
@@ -21,9 +21,7 @@ def swarms(draw: st.DrawFn, profile: Profile, target: Target) -> Swarm:
     """One of the profile's policies, with some of its keys switched off."""
     policies = [p for p in profile.policies if target.is_r600 or p.name != "r600"] or profile.policies
     policy = policies[weighted(draw(TICKET) / TICKETS, tuple(accumulate(p.share for p in policies)))]
-    shares = sorted(
-        (key, share) for key, share in policy.swarm.items() if share < 1 or key not in newer_keys()
-    )
+    shares = sorted(policy.swarm.items())
     drawn = zip(shares, draw(tickets(len(shares))), strict=True)
     switched_off = {name for (name, share), ticket in drawn if ticket / TICKETS >= share}
     return swarm_of(policy, switched_off, unavailable(target.features).union(profile.left_out))

@@ -13,7 +13,6 @@ from generators.policy import built_in_profiles, load_profile
 from kernel.targets import target_named
 
 GFX900 = target_named("gfx900")
-APART = ("operations", "atomics", "control", "libraries")
 
 
 @cache
@@ -107,7 +106,7 @@ def test_most_default_cases_can_share_a_module():
 
 def test_the_r600_policy_is_mixed_in_only_for_r600():
     mixed_in = {text.split()[2] for text in sample("default")}
-    assert mixed_in == set(built_in_profiles()) - {"default", "customers", "wrap", "r600", *APART}
+    assert mixed_in == set(built_in_profiles()) - {"default", "customers", "wrap", "r600"}
     assert share(sample("default", "redwood", 100), "; policy: r600") > 0.3
 
 

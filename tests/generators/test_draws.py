@@ -14,7 +14,7 @@ from generators.cases import generate
 from generators.draws import DrawnPick
 from generators.examples import example
 from generators.picks import OperandPick
-from generators.policy import load_profile, newer_keys
+from generators.policy import load_profile
 from generators.shapes.table import SHAPES, unavailable
 from generators.strategies import swarms
 from kernel.targets import Feature, target_named
@@ -97,7 +97,7 @@ def test_the_default_profile_switches_on_every_shape_that_it_gives_a_weight():
         for name, (before, after) in zip(names, pairwise((0, *totals)), strict=True)
         if after > before
     }
-    assert set(SHAPES) - switched_on == {"long_run"} | (set(SHAPES) & newer_keys())
+    assert set(SHAPES) - switched_on == {"long_run"}
 
 
 def test_only_operands_follow_from_the_seeds(monkeypatch, drawn_shapes):
