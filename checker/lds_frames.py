@@ -14,7 +14,7 @@ from kernel.ir.writer import write_module
 from optimizer.builds import Build
 from optimizer.compile import compile_one
 from optimizer.model.lds_layout import pack
-from optimizer.passes import ir_after
+from optimizer.passes import module_after
 from optimizer.results import Assembly, Refusal
 from oracle.compare import differences
 from oracle.layout.declared import DeclaredSize, declared_sizes
@@ -115,7 +115,7 @@ def _at_stake(use: LdsUse, kernels: list[KernelFacts]) -> bool:
 def _ask_the_pass(use: LdsUse, build: Build) -> Lowering | None:
     """None if the build does not run the pass."""
     tagged, tags = tag_variables(use)
-    dump = ir_after(build, write_module(tagged), _PASS)
+    dump = module_after(build, write_module(tagged), _PASS)
     try:
         return Lowering(read_module(dump), tags, layout_of(build.target)) if dump else None
     except InvalidCase as error:

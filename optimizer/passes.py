@@ -1,6 +1,7 @@
 """Looking inside a build: its passes, and the IR around one of them. Names are spelt as in LLVM 22."""
 
 import re
+import textwrap
 from dataclasses import replace
 
 from optimizer.builds import Build
@@ -12,6 +13,7 @@ from optimizer.probes import lacking, opt_pass_names, pass_arguments
 _BISECTED = re.compile(r"^BISECT: running pass \(\d+\) (.*?) on ", re.MULTILINE)
 _BANNER = re.compile(r"^(?:[#;] )?\*\*\* IR Dump (Before|After) .*\n", re.MULTILINE)
 _BANNER_AFTER = re.compile(r"(?:[#;] )?\*\*\* IR Dump After (.*?) \*\*\*.*\n")
+_MODULE_IN_MIR = re.compile(r"--- \|\n(.*?\n)\.\.\.\n", re.DOTALL)
 _KEEP_ARGUMENTS = "-amdgpu-ir-lower-kernel-arguments=0"
 _DEFINITION = re.compile(r"^\s*define ", re.MULTILINE)
 
@@ -66,6 +68,21 @@ def ir_after(build: Build, text: str, pass_name: str) -> str | None:
     """The second half of `ir_around_pass`: the module as the pass leaves it."""
     around = ir_around_pass(build, text, pass_name)
     return around[1] if around else None
+
+
+def module_after(build: Build, text: str, pass_name: str) -> str | None:
+    """As `ir_after` for a pass on the whole module's IR, but several times cheaper.
+
+    LLVM writes a dump with a system call for each word. An llc that stops early prints its module in one go.
+    """
+    flags = [f"-stop-after={pass_name}", "-debug-pass=Arguments"]
+    [(_, outcome)] = run_alone(build, [text], flags, in_process=True)
+    require_answer(outcome)
+    module = _MODULE_IN_MIR.match(outcome.stdout)
+    # Where the build lacks the pass, llc runs on to the end.
+    if outcome.status or not module or f"-{pass_name}" not in outcome.stderr.split():
+        return ir_after(build, text, pass_name)
+    return textwrap.dedent(module[1])
 
 
 def ir_around_pass(build: Build, text: str, pass_name: str) -> tuple[str, str] | None:

@@ -1,7 +1,8 @@
 import pytest
 
+from optimizer import passes
 from optimizer.compile import compile_many, compile_one
-from optimizer.passes import ir_after, ir_around_pass, list_passes, with_limit
+from optimizer.passes import ir_after, ir_around_pass, list_passes, module_after, with_limit
 from optimizer.results import Assembly, Crash
 from tests.optimizer.samples import after_build, kernel, known_bug
 
@@ -45,3 +46,16 @@ def test_the_ir_around_a_pass_shows_its_work_and_compiles(spec):
     assert isinstance(compile_one(build, before), Assembly)
     assert "@llvm.amdgcn.kernel.k.lds =" in ir_after(build, USES_LDS, "amdgpu-lower-module-lds")
     assert ir_after(build, USES_LDS, "no-such-pass") is None
+
+
+@pytest.mark.parametrize("spec", ["embedded", "llvm:15", "llvm:22"])
+def test_the_module_after_a_pass_is_its_dump_and_needs_none(spec, monkeypatch):
+    build = after_build(spec)
+    dump = ir_after(build, USES_LDS, "amdgpu-lower-module-lds")
+    monkeypatch.delattr(passes, "ir_after")
+    assert module_after(build, USES_LDS, "amdgpu-lower-module-lds").strip() == dump.strip()
+
+
+def test_there_is_no_module_after_a_pass_that_is_switched_off():
+    build = after_build("llvm:22", flags=["-amdgpu-enable-lower-module-lds=0"])
+    assert module_after(build, USES_LDS, "amdgpu-lower-module-lds") is None
