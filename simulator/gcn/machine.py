@@ -161,6 +161,8 @@ class _Machine:
         for line, text, instruction in zip(listing.lines, listing.instructions, self._decoded, strict=True):
             if instruction is not None:
                 run.opcode_at[line] = text.partition(" ")[0]
+                if " :: " in text:
+                    run.opcodes[text.partition(" :: ")[2].partition(" ")[0]] += 1
         run.opcodes.update(run.opcode_at.values())
         run.assumptions += dpp.assumptions(run.opcodes, self._dialect.target)
         run.assumptions += narrow_operands.assumptions(listing.instructions)
