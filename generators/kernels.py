@@ -5,7 +5,7 @@ from math import prod
 
 from msgspec.structs import replace
 
-from generators.builder import variables
+from generators.builder import arguments, variables
 from generators.builder.addressing import input_row, load, moved, strided
 from generators.builder.body import Body, Context
 from generators.builder.memory import Phase, SafePlace, Sharing, SharingRegion, SharingRule
@@ -14,7 +14,7 @@ from generators.builder.places import enter
 from generators.builder.results import deliver_owed
 from generators.builder.tuning import tune
 from generators.builder.unit import BUFFER_BYTES, TranslationUnit
-from generators.builder.values import I32, Value, floor_power, type_named
+from generators.builder.values import I32, Value, floor_power
 from generators.picks import OperandPick, Pick
 from generators.shapes.accesses import loads
 from generators.shapes.control import as_leader, statements
@@ -27,8 +27,6 @@ _RESULT_BYTES = BUFFER_BYTES // 2
 _BUFFER_ALIGN = 16
 _STATEMENTS = (4, 9)
 _SEEDS = 1 << 24
-# Enough vectors to put the next argument into another of R600's constant banks.
-_BANK_FILLERS = 8
 
 
 def write_file(draw: Pick, pick: OperandPick, target: Target, input_seed: int) -> str:
@@ -92,16 +90,6 @@ def _buffer(
     attributes += f" align {_BUFFER_ALIGN}" * body.draw.maybe("aligned_argument")
     parameters.append(f"ptr addrspace({space}){attributes} {name}")
     return SafePlace(name, space, BUFFER_BYTES, _BUFFER_ALIGN, BUFFER_BYTES)
-
-
-def _scalar_arguments(body: Body, parameters: list[str]) -> None:
-    def add() -> None:
-        if body.draw.maybe("distant_arguments"):
-            parameters.extend(f"<16 x i32> {body.fresh('unused')}" for _ in range(_BANK_FILLERS))
-        type = type_named(body.draw.one_of(("i32", "i32", "i8", "i16", "i64", "v2i32", "v2i16")))
-        parameters.append(str(body.owe(Value(body.fresh("argument"), type, True))))
-
-    body.draw.repeat(1, 4, add)
 
 
 def _working_memory(
@@ -181,7 +169,9 @@ def _kernel(unit: TranslationUnit, name: str, regions: list[SharingRegion], size
         body.offer(group)
     body.owe(load(body, input_row(body), 0, I32))
     if unit.draw.maybe("scalar_arguments"):
-        _scalar_arguments(body, parameters)
+        arguments.scalar_arguments(body, parameters)
+    if unit.draw.maybe("launch_sizes"):
+        arguments.launch_sizes(body)
     if unit.draw.maybe("alloca"):
         regions = [*regions]
         unit.draw.repeat(1, 2, lambda: regions.append(variables.private_array(body)))
@@ -204,8 +194,8 @@ def _kernel(unit: TranslationUnit, name: str, regions: list[SharingRegion], size
     if body.checksum != "0":
         body.do(f"store i32 {body.checksum}, {moved(body, row, row.room - I32.size)}, align 4")
     body.do("ret void")
-    ending = tune(unit, parameters) if unit.draw.maybe("tuned_kernel") else ""
-    body.finish(f"amdgpu_kernel void {name}({', '.join(parameters)}) #0{ending}")
+    keywords, metadata = tune(unit, parameters) if unit.draw.maybe("tuned_kernel") else ("", "")
+    body.finish(f"amdgpu_kernel void {name}({', '.join(parameters)}) #0{keywords}", metadata)
 
 
 def _first_rule(region: SharingRegion) -> SharingRule:

@@ -131,7 +131,6 @@ class Body:
         while len(self.known) > known:
             self.known.popitem()
 
-    def finish(self, signature: str) -> None:
-        self.unit.functions.append(
-            "\n".join((f"define {signature} {{", "entry:", *self.allocas, *self.lines, "}"))
-        )
+    def finish(self, signature: str, metadata: str = "") -> None:
+        head = f"define {signature}{self.unit.shared_attributes()}{metadata} {{"
+        self.unit.functions.append("\n".join((head, "entry:", *self.allocas, *self.lines, "}")))

@@ -6,16 +6,22 @@ from kernel.targets import Feature
 _HINTS = {
     "amdgpu-waves-per-eu": ("1,1", "2,2", "4", "1,3"),
     "uniform-work-group-size": ("true",),
-    "amdgpu-sched-strategy": ("max-ilp", "max-memory-clause"),
+    "amdgpu-sched-strategy": (
+        "max-ilp",
+        "max-memory-clause",
+        "iterative-ilp",
+        "iterative-minreg",
+        "iterative-maxocc",
+    ),
     "amdgpu-memory-bound": ("true",),
     "amdgpu-max-memory-cluster-dwords": ("32", "2"),
     "frame-pointer": ("all",),
 }
-_KEYWORDS = ("", "", " optsize", " minsize optsize", " nounwind norecurse")
+_KEYWORDS = ("", "", " optsize", " minsize optsize", " nounwind norecurse", " noinline optnone")
 
 
-def tune(unit: TranslationUnit, parameters: list[str]) -> str:
-    """Adds attributes, has the first arguments preloaded, and gives what follows the kernel's attributes."""
+def tune(unit: TranslationUnit, parameters: list[str]) -> tuple[str, str]:
+    """Adds attributes, has the first arguments preloaded, and gives the kernel's keywords and metadata."""
     pick = unit.pick
     unit.attributes |= {key: pick.one_of(values) for key, values in _HINTS.items() if not pick.below(3)}
     if pick.below(2):
@@ -23,7 +29,9 @@ def tune(unit: TranslationUnit, parameters: list[str]) -> str:
     if unit.target.has(Feature.GFX940_INSTS):
         for position in range(pick.below(len(parameters) + 1)):
             type, _, name = parameters[position].rpartition(" ")
+            if "byref" in type:
+                break
             parameters[position] = f"{type} inreg {name}"
     sizes = ", ".join(f"i32 {size}" for size in (*unit.workgroup, 1, 1)[:3])
     required = f" !reqd_work_group_size {unit.metadata_node(f'!{{{sizes}}}')}" if pick.below(2) else ""
-    return pick.one_of(_KEYWORDS) + required
+    return pick.one_of(_KEYWORDS), required

@@ -5,6 +5,7 @@ from math import prod
 from typing import TYPE_CHECKING
 
 from generators.builder.memory import SharingRegion, SharingRule
+from generators.builder.subtarget import WAVE64, pick_features
 from generators.builder.values import Type, type_named
 from generators.picks import OperandPick, Pick
 from kernel.aims import AIMS
@@ -52,6 +53,7 @@ class TranslationUnit:
         self.lds_symbols: list[str] = []
         self.dynamic_lds = 0
         self.attributes: dict[str, str] = {}
+        self.module_flags: dict[str, int] = {}
         self.arguments = ""
         self.lds_free = target.lds_bytes - (_LDS_RESERVED if target.is_r600 else 0)
         self._layout = layout_of(target)
@@ -71,6 +73,17 @@ class TranslationUnit:
         self.interleaves = draw.maybe("iglp")
         """Hints are `iglp.opt`, which may not share a block with scheduling barriers."""
         self.aim = draw.one_of(tuple(AIMS)) if draw.maybe("aimed_inputs") else ""
+        self.features = pick_features(draw, target) if draw.maybe("target_features") else []
+
+    def wave_size(self) -> int | None:
+        """The size of a wave, for the intrinsics whose types depend on it. None if it is not certain."""
+        # A campaign leaves out the size that its build lacks, and that build may overrule the file.
+        size = next((size for size in self.target.wave_sizes if self.pick.has(f"wave{size}")), None)
+        return None if size == 32 and WAVE64 in self.features else size
+
+    def shared_attributes(self) -> str:
+        """What every function of the file must say, after a space."""
+        return f' "target-features"="{",".join(self.features)}"' if self.features else ""
 
     def pointer_bits(self, space: int) -> int:
         """The width of an offset in that address space."""
@@ -112,6 +125,7 @@ class TranslationUnit:
             "strict": "yes",
         }
         attributes = {"amdgpu-flat-work-group-size": f"{self.items},{self.items}"} | self.attributes
+        flags = [self.metadata_node(f'!{{i32 1, !"{key}", i32 {n}}}') for key, n in self.module_flags.items()]
         sections = [
             "\n".join(f"; {key}: {value}" for key, value in header.items() if value != ""),
             f'target triple = "{self.target.triple}"',
@@ -119,6 +133,7 @@ class TranslationUnit:
             *self.functions,
             "\n".join(self.declarations.values()),
             "attributes #0 = { " + " ".join(f'"{key}"="{value}"' for key, value in attributes.items()) + " }",
+            f"!llvm.module.flags = !{{{', '.join(flags)}}}" if flags else "",
             "\n".join(self._metadata),
         ]
         return "\n\n".join(filter(None, sections)) + "\n"

@@ -32,14 +32,21 @@ _MOST_OPERATIONS = 14
 class Expression:
     """Terms in the making that share a palette, and may use each other."""
 
-    def __init__(self, body: Body, uniform_share: float, detours: Sequence[Detour] = ()) -> None:
-        """`uniform_share` of the loads are the same in all work-items."""
+    def __init__(
+        self,
+        body: Body,
+        uniform_share: float,
+        detours: Sequence[Detour] = (),
+        most_leaves: int = _MOST_OPERATIONS,
+    ) -> None:
+        """`uniform_share` of the loads are the same in all work-items. `most_leaves` is for each type."""
         self.body = body
         self.palette = Palette(body)
         self.uniform_share = uniform_share
         self.terms: list[Term] = []
         """Exact ones that are in scope."""
         self.detours = detours
+        self._most_leaves = most_leaves
         self._left = 0
 
     def term(self, type: TermType, depth: int, may_be_inexact: bool = False) -> Term:
@@ -73,6 +80,8 @@ class Expression:
 
     def leaf(self, type: TermType) -> Term:
         earlier = [term for term in self.terms if term.type == type]
+        if len(earlier) >= self._most_leaves:
+            return self.body.pick.one_of(earlier[: self._most_leaves])
         if earlier and self.body.maybe("shared_term"):
             return self.body.pick.one_of(earlier)
         self.terms.append(fresh_leaf(self.body, type, self.body.pick.fraction() < self.uniform_share))

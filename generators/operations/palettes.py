@@ -55,6 +55,10 @@ class Palette:
         lanes = self._pick.one_of(_LANE_COUNTS[self._pick.choose("lane_counts")])
         return min(lanes, _MOST_BITS // 2 // TermType(element).bits)
 
+    def keep_first_family(self) -> None:
+        """Other families then give only the types that the first cannot."""
+        del self._families[1:]
+
     def result_type(self) -> TermType:
         """A type that the first family has much to do with."""
         name = self._families[0]

@@ -15,7 +15,8 @@ from generators.shapes.accesses import loads
 from generators.shapes.atomics import aligned_cell, pick_ordering
 from generators.shapes.buffers import behind_fat_pointer
 from generators.shapes.expressions import pick_uniform_share
-from kernel.ir.types import BUFFER_FAT
+from generators.shapes.pointers import through_memory
+from kernel.ir.types import BUFFER_FAT, FLAT
 
 PROBES = {
     "wrapping_atomics": probe("atomicrmw uinc_wrap ptr addrspace(1) %memory, i32 1 monotonic"),
@@ -98,10 +99,13 @@ def any_atomic(body: Body) -> None:
         place = behind_fat_pointer(body)
     else:
         place = pick_place(body, write=True, need=_MOST_BYTES)
+        # The compiler would otherwise see the space behind most flat pointers, and select no flat atomic.
+        if place.space == FLAT and body.maybe("pointer_in_memory"):
+            place = through_memory(body, place)
     # A narrow atomic is emulated on its whole word, which must therefore be ours.
     cells = (aligned_cell(body, place, TermType(element).layout) for element in ("i64", "i32"))
     cell = next(filter(None, cells), None) if place.writable else None
     if cell is None:
         return loads(body)
-    body.pick.repeat(1, 3, lambda: _update(body, cell))
+    body.pick.repeat(2, 4, lambda: _update(body, cell))
     return None

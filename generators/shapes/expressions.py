@@ -58,6 +58,12 @@ def pick_uniform_share(body: Body) -> float:
     return body.pick.one_of((1, 1, 0.5)) if body.maybe("uniform_terms") else 0
 
 
+def _add(terms: Expression, type: TermType, depth: int) -> None:
+    size = 1 << (type.layout.size - 1).bit_length()
+    may_be_inexact = type.is_float and size <= _MOST_INEXACT_BYTES and has_room(terms.body, max(size, 4))
+    hand_over(terms.body, terms.term(type, depth, may_be_inexact))
+
+
 def expression(body: Body) -> None:
     """A few expressions of any types, which share operands and parts."""
     detours = [_through_branch, _through_branch, _through_memory]
@@ -66,10 +72,14 @@ def expression(body: Body) -> None:
         detours += [through_call] * 2
     terms = Expression(body, pick_uniform_share(body), detours)
 
-    def add() -> None:
-        type = terms.palette.result_type()
-        size = 1 << (type.layout.size - 1).bit_length()
-        may_be_inexact = type.is_float and size <= _MOST_INEXACT_BYTES and has_room(body, max(size, 4))
-        hand_over(body, terms.term(type, body.pick.between(1, 3), may_be_inexact))
+    body.pick.repeat(1, 3, lambda: _add(terms, terms.palette.result_type(), body.pick.between(1, 3)))
 
-    body.pick.repeat(1, 3, add)
+
+def elementwise(body: Body) -> None:
+    """Many single operations and idioms on the same few operands, as a fused elementwise kernel has."""
+    terms = Expression(body, body.pick.below(2), most_leaves=3)
+    terms.palette.keep_first_family()
+    for _ in range(2):
+        type = terms.palette.result_type()
+        for _ in range(body.pick.between(2, 4)):
+            _add(terms, type, 1)

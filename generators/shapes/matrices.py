@@ -12,6 +12,7 @@ from generators.builder.waves import flag, is_whole, number
 from generators.probes import probe
 from generators.shapes.accesses import loads
 from generators.shapes.control import MAX_DEPTH, counted_loop, fork, inner, phi, restore, statements, two_way
+from generators.shapes.scheduling import interleave
 from kernel.matrix_intrinsics import F8F6F4, MATRIX_INTRINSICS, MatrixIntrinsic, bits_in
 from kernel.targets import Feature
 
@@ -209,8 +210,7 @@ def _some_words(body: Body, words: Value, first: int, count: int) -> Value:
 
 def _pick_product(body: Body) -> _Product | None:
     target, pick = body.unit.target, body.pick
-    # WMMA's types depend on the wave's size, so a campaign leaves out the size that its build lacks.
-    sizes = [size for size in target.wave_sizes if pick.has(f"wave{size}")]
+    wave_size = body.unit.wave_size()
 
     def is_usable(intrinsic: MatrixIntrinsic) -> bool:
         if not intrinsic.is_wmma:
@@ -222,10 +222,10 @@ def _pick_product(body: Body) -> _Product | None:
         )
 
     usable = [each for each in MATRIX_INTRINSICS.values() if each.runs_on(target) and is_usable(each)]
-    if not (usable and sizes and is_whole(body)):
+    if not (usable and wave_size and is_whole(body)):
         return None
     kind = pick.one_of(sorted({each.a for each in usable}))
-    return _Product(body, pick.one_of([each for each in usable if each.a == kind]), sizes[0])
+    return _Product(body, pick.one_of([each for each in usable if each.a == kind]), wave_size)
 
 
 _Step = Callable[[list[Operand], Value | None], list[Operand]]
@@ -275,6 +275,8 @@ def matrix_product(body: Body) -> None:
         )
         pairs = [(a, b) for a in factors[:rows] for b in factors[rows:]]
         results = [product.call(a, b, c) for (a, b), c in zip(pairs, current, strict=True)]
+        if body.unit.interleaves:
+            interleave(body)
         if body.context.depth > depth:
             statements(body, 0, 1)
         return results

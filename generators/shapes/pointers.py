@@ -82,7 +82,7 @@ def walk(body: Body) -> None:
     return counted_loop(body, body.maybe("uniform_branch"), work)
 
 
-def _through_memory(body: Body, place: SafePlace) -> SafePlace:
+def through_memory(body: Body, place: SafePlace) -> SafePlace:
     """Stores the pointer and loads it again, so that the compiler cannot tell where it came from."""
     type, slot = place.type, body.alloca("slot", place.type, 8)
     body.do(f"store volatile {place}, ptr addrspace(5) {slot}, align 8")
@@ -98,7 +98,7 @@ def null_check(body: Body) -> None:
     name = body.emit(f"select i1 {test}, {place}, {place.type} {null}")
     place = replace(place, pointer=name, uniform=False)
     if body.maybe("pointer_in_memory"):
-        place = _through_memory(body, place)
+        place = through_memory(body, place)
     place = replace(place, pointer=body.emit(f"addrspacecast {place} to ptr"), space=FLAT)
     if body.maybe("masked_null"):
         place = replace(place, pointer=clear_low_bits(body, place, min(16, place.alignment_at(0))))

@@ -16,6 +16,8 @@ from kernel.targets import Feature
 PROBES = {
     "sched_group_barrier": probe("void @llvm.amdgcn.sched.group.barrier(i32 256, i32 1, i32 0)"),
     "iglp": probe("void @llvm.amdgcn.iglp.opt(i32 1)"),
+    # An LLVM without the strategy crashes on it, which a probe does not count. `minimumnum` is newer.
+    "iglp_exp": probe("float @llvm.maximumnum.f32(float, float)"),
     "s_nop": probe("void @llvm.amdgcn.s.nop(i16 0)"),
     "split_barrier": probe(
         "void @llvm.amdgcn.s.barrier.signal(i32 -1)",
@@ -48,10 +50,15 @@ def _hint(body: Body) -> None:
             _call(body, "sched.barrier", pick.one_of((0, 0, *_CLASSES)))
 
 
+def interleave(body: Body) -> None:
+    """Asks for one of the strategies that interleave matrix instructions with others."""
+    _call(body, "iglp.opt", body.pick.below(4 if body.pick.has("iglp_exp") else 2))
+
+
 def hints(body: Body) -> None:
     """Accesses among hints."""
     if body.unit.interleaves:
-        _call(body, "iglp.opt", body.pick.below(2))
+        interleave(body)
         return interleaved(body)
     _hint(body)
     interleaved(body)

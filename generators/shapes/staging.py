@@ -245,12 +245,12 @@ def transposed_read(body: Body) -> None:
 
 def transposed_load(body: Body) -> None:
     """Loads from the input across the lanes of each wave. The result's type depends on the wave's size."""
-    sizes = [size for size in body.unit.target.wave_sizes if body.pick.has(f"wave{size}")]
-    if not sizes or not is_whole(body):
+    wave_size = body.unit.wave_size()
+    if not wave_size or not is_whole(body):
         return loads(body)
     for _ in range(body.pick.between(1, 3)):
         bits, element = body.pick.one_of(((128, 16), (64, 32)))
-        type = integer(element, bits // element * 32 // sizes[0])
+        type = integer(element, bits // element * 32 // wave_size)
         pointer = moved(body, input_row(body), 16 * body.pick.below(64))
         body.owe(Value(body.intrinsic(type, f"amdgcn.global.load.tr.b{bits}.{type.suffix}", pointer), type))
     return None

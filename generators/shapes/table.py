@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from generators.builder import parties, phases, results, tiles
+from generators.builder import arguments, parties, phases, results, tiles
 from generators.builder.body import Body
 from generators.operations import table as operations
 from generators.probes import Probe
 from generators.shapes import (
     accesses,
     arithmetic,
+    assertions,
     atomic_table,
     atomics,
     buffers,
@@ -18,6 +19,7 @@ from generators.shapes import (
     control,
     exchanges,
     expressions,
+    extensions,
     floats,
     graphs,
     handoffs,
@@ -126,6 +128,9 @@ SHAPES = {
     "clobber": Shape(spills.clobber, _GCN),
     "tiles": Shape(libraries.tiles, _GCN),
     "long_copy": Shape(libraries.long_copy, _GCN),
+    "elementwise": Shape(expressions.elementwise, _GCN, allows_flushing=True),
+    "extending": Shape(extensions.extending, _GCN),
+    "assertion": Shape(assertions.assertion, _GCN),
 }
 
 # What the keys of the other tables, and of [chances], need.
@@ -148,12 +153,16 @@ OPTION_NEEDS = {
     "wide_atomic": _GCN,
     "large_alloca": _GCN,
     "constant_argument": _GCN,
+    "aggregate_argument": _GCN,
+    "launch_sizes": _GCN,
     "tuned_kernel": _GCN,
+    "target_features": _GCN,
     "flushed_denormals": _GCN,
 }
 
 # What only some compilers have. A name is a key of a profile, or one that a shape asks `pick.has` about.
 PROBES: dict[str, Probe] = {
+    **arguments.PROBES,
     **matrices.PROBES,
     **inexact.PROBES,
     **lanes.PROBES,

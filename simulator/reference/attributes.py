@@ -108,6 +108,11 @@ def _false_claims(state: State, value: LaneValues, type_: Type, claims: Claims) 
     return false
 
 
+@operation("llvm.trap")
+def _trap(state: State, instruction: Instruction) -> None:
+    raise state.invalid(instruction, state.lanes[0], "reaches llvm.trap")
+
+
 @operation("llvm.assume")
 def _assume(state: State, instruction: Instruction, condition: LaneValues) -> None:
     state.require_known(instruction, condition, "assumes")
