@@ -148,10 +148,11 @@ def _claims(body: Body, place: SafePlace, offset: int) -> tuple[str, int]:
     return "volatile " if body.maybe("volatile") and place.space != CONSTANT else "", align
 
 
-def load_as(body: Body, place: SafePlace, offset: int, type: object) -> str:
+def load_as(body: Body, place: SafePlace, offset: int, type: object, is_invariant: bool = False) -> str:
     """Emits a load of any IR type, and gives the name of its result."""
     volatile, align = _claims(body, place, offset)
-    return body.emit(f"load {volatile}{type}, {_address(body, place, offset)}, align {align}")
+    promise = ", !invariant.load !{}" if is_invariant and not volatile else ""
+    return body.emit(f"load {volatile}{type}, {_address(body, place, offset)}, align {align}{promise}")
 
 
 def load(body: Body, place: SafePlace, offset: int, type: Type) -> Value:

@@ -82,11 +82,13 @@ class Body:
             return vector
         return Value(self.emit(f"extractelement {vector}, i32 {lane}"), vector.type.element, vector.uniform)
 
-    def intrinsic(self, result: object, name: str, *arguments: Typed, flags: str = "") -> str:
+    def intrinsic(
+        self, result: object, name: str, *arguments: Typed, flags: str = "", metadata: str = ""
+    ) -> str:
         """Declares and calls `llvm.NAME`. `flags` are fast-math flags, each with a space after it."""
         types = ", ".join(str(argument.type) for argument in arguments)
         self.unit.declarations[name] = f"declare {result} @llvm.{name}({types})"
-        call = f"call {flags}{result} @llvm.{name}({', '.join(map(str, arguments))})"
+        call = f"call {flags}{result} @llvm.{name}({', '.join(map(str, arguments))}){metadata}"
         if result != "void":
             return self.emit(call)
         self.do(call)

@@ -125,11 +125,13 @@ def private_array(body: Body) -> SharingRegion:
     """
     element = _element(body.unit)
     used = min(body.draw.one_of((4, 8, 2, 3, 16, 6)), _MOST_ROW_BYTES // element.size)
-    count, start = used, 0
+    count, start, alignments = used, 0, [4, 16, 1]
     if body.draw.maybe("large_alloca"):
         count = body.draw.one_of((300, 80, 520, 1100))
         start = body.draw.one_of((0, 0, count - used, count // 2)) * element.size
-    align = max(element.size, body.draw.one_of((4, 16, 1)))
+        # A function must realign its stack for this.
+        alignments.append(128)
+    align = max(element.size, body.draw.one_of(alignments))
     name = body.alloca("array", f"[{count} x {element}]", align)
     room, size = used * element.size, count * element.size
     return SharingRegion(

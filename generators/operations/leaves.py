@@ -54,7 +54,9 @@ def _loaded(body: Body, type: TermType, uniform: bool) -> Term:
     else:
         place = _place(body, layout.size, uniform)
         offset = body.pick.below(128) * 16 + body.pick.one_of((0, 0, 0, layout.size))
-        name = load_as(body, place, fitted(place, offset, layout.size, natural_alignment(layout)), stored)
+        offset = fitted(place, offset, layout.size, natural_alignment(layout))
+        # After a store that may alias, only this promise keeps a uniform load in scalar registers.
+        name = load_as(body, place, offset, stored, is_invariant=uniform and body.maybe("invariant_load"))
     if type.is_float:
         return Term(name, type, nan=Nan.KEPT)
     return cast(body, "trunc", Term(name, stored), type)

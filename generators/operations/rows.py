@@ -52,6 +52,8 @@ class Operation:
     member: int | None = None
     """Which of the two members of `pair` is the result."""
     pair: str = ""
+    metadata: str = ""
+    """What follows a call."""
     probe: str = ""
     """What the chip and the compilers must have."""
 

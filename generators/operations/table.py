@@ -31,8 +31,14 @@ PROBES = {
     "newer_flags": probe("%either = or disjoint i32 1, 2", "%short = trunc nuw i32 %either to i8"),
     "half_median": probe("half @llvm.amdgcn.fmed3.f16(half, half, half)", needs=Feature.GFX9_INSTS),
     "legacy_fma": probe("float @llvm.amdgcn.fma.legacy(float, float, float)", needs=Feature.GFX10_INSTS),
+    "unfused_mad": probe(
+        "float @llvm.amdgcn.fmad.ftz.f32(float, float, float)", without=Feature.DL_INSTS | Feature.GFX10_INSTS
+    ),
     "cube_maps": probe("float @llvm.amdgcn.cubeid(float, float, float)", without=Feature.GFX940_INSTS),
     "unsigned_dots": probe("i32 @llvm.amdgcn.udot8(i32, i32, i32, i1 false)", needs=Feature.DL_INSTS),
+    "signed_dots": probe("i32 @llvm.amdgcn.sdot8(i32, i32, i32, i1 false)", needs=Feature.DL_INSTS),
+    # An older LLVM approximates the one and crashes on the other, which no probe shows. `exp10` is newer.
+    "sqrt_and_roundeven": probe("float @llvm.exp10.f32(float)"),
     "pair_dots": probe(
         "i32 @llvm.amdgcn.sdot2(<2 x i16>, <2 x i16>, i32, i1 false)",
         needs=Feature.DL_INSTS,
@@ -136,7 +142,8 @@ FAMILIES: dict[str, list[Operation]] = {
         *intrinsics("alignbyte lerp sad_u8 sad_hi_u8 sad_u16 msad_u8", "i32", "T T T", _OWN),
         *intrinsics("perm", "i32", "T T T:selectors", _OWN),
         *intrinsics("cvt_pk_i16 cvt_pk_u16", "v2i16", "i32 i32", _OWN),
-        *intrinsics("udot4 udot8 sdot4 sdot8", "i32", "T T T i1:constant", _OWN, probe="unsigned_dots"),
+        *intrinsics("udot4 udot8", "i32", "T T T i1:constant", _OWN, probe="unsigned_dots"),
+        *intrinsics("sdot4 sdot8", "i32", "T T T i1:constant", _OWN, probe="signed_dots"),
         *intrinsics("udot2 sdot2", "i32", "v2i16 v2i16 T i1:constant", _OWN, probe="pair_dots"),
         *intrinsics(
             "sudot4 sudot8", "i32", "i1:constant T i1:constant T T i1:constant", _OWN, probe="mixed_dots"
@@ -164,7 +171,8 @@ FAMILIES: dict[str, list[Operation]] = {
         *intrinsics("is_fpclass", BOOL, "F i32:classes", _BY_OPERAND, probe="is_fpclass"),
     ],
     "float_rounding": [
-        *intrinsics("floor ceil trunc__f rint nearbyint round roundeven", FLOAT, "T", range=_ROUNDED),
+        *intrinsics("floor ceil trunc__f rint nearbyint round", FLOAT, "T", range=_ROUNDED),
+        *intrinsics("roundeven", FLOAT, "T", range=_ROUNDED, probe="sqrt_and_roundeven"),
         *intrinsics("canonicalize", FLOAT, "T", range=_ROUNDED),
     ],
     "float_conversions": [
@@ -197,8 +205,9 @@ FAMILIES: dict[str, list[Operation]] = {
         *rows("fdiv__loose", r"(v\d+)?f32", "T T", _QUOTIENT + "!{{float 2.5}}", is_inexact=True),
         *rows("fdiv__close", r"(v\d+)?f32", "T T", _QUOTIENT + "!{{float 1.0}}", is_inexact=True),
         *instructions("frem", r"(v\d+)?f\d+", is_inexact=True),
-        *intrinsics("sqrt", FLOAT, "T"),
+        *intrinsics("sqrt", FLOAT, "T", probe="sqrt_and_roundeven"),
         *intrinsics("exp2 exp log2 log log10 sin cos", SHORT_FLOAT, "T", is_inexact=True),
+        *rows("sqrt__loose", "f32", "T", "@sqrt.f32", is_inexact=True, metadata=", !fpmath !{float 2.5}"),
         *intrinsics("exp10", SHORT_FLOAT, "T", is_inexact=True, probe="exp10"),
         *intrinsics("pow", SHORT_FLOAT, "T T", is_inexact=True),
     ],
@@ -229,6 +238,7 @@ FAMILIES: dict[str, list[Operation]] = {
         *intrinsics("fdiv_fast", "f32", "T T", _OWN, is_inexact=True),
         *intrinsics("frexp_exp", "i32", "f64", "amdgcn." + _BY_BOTH),
         *intrinsics("frexp_exp__float", "i32", "f32", "amdgcn." + _BY_BOTH),
+        *intrinsics("fmad_ftz", "f32", "T T T", _OWN_BY_TYPE, is_inexact=True, probe="unfused_mad"),
         *intrinsics("cvt_pkrtz", "v2f16", "f32 f32", _OWN),
     ],
 }

@@ -64,7 +64,8 @@ def write(
     if not is_call:
         return result._replace(name=body.emit(text))
     if not operation.pair:
-        return result._replace(name=body.intrinsic(type, text[1:], *operands, flags=flags))
+        name = body.intrinsic(type, text[1:], *operands, flags=flags, metadata=operation.metadata)
+        return result._replace(name=name)
     pair = "{ " + operation.pair.format(*operands, **names) + " }"
     both = body.intrinsic(pair, text[1:], *operands)
     return result._replace(name=body.emit(f"extractvalue {pair} {both}, {operation.member}"))

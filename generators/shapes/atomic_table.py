@@ -7,6 +7,7 @@ from generators.builder.body import Body
 from generators.builder.memory import SafePlace
 from generators.builder.places import pick_place
 from generators.builder.results import has_room
+from generators.builder.values import floor_power
 from generators.operations.constants import sharp_constant
 from generators.operations.leaves import fresh_leaf, hand_over, modest_float, unknown
 from generators.operations.terms import Term, TermType, term_type
@@ -20,6 +21,7 @@ from kernel.ir.types import BUFFER_FAT, FLAT
 
 PROBES = {
     "wrapping_atomics": probe("atomicrmw uinc_wrap ptr addrspace(1) %memory, i32 1 monotonic"),
+    "subword_atomics": probe("atomicrmw min ptr addrspace(1) %memory, i16 1 monotonic"),
     "saturating_atomics": probe("atomicrmw usub_sat ptr addrspace(1) %memory, i32 1 monotonic"),
 }
 
@@ -67,12 +69,17 @@ def _exchange(body: Body, cell: SafePlace, value: Term, align: str) -> Term:
     return Term(body.emit(f"extractvalue {{ {type}, i1 }} {pair}, {member}"), (type, TermType("i1"))[member])
 
 
+def _cell_bytes(cell: SafePlace) -> int:
+    return min(_MOST_BYTES, floor_power(cell.room + cell.start), cell.alignment_at(0))
+
+
 def _update(body: Body, cell: SafePlace) -> None:
     rows = [(name, row) for name, row in _ROWS if row.takes_fat_pointers or cell.space != BUFFER_FAT]
     name, row = body.pick.one_of([(name, row) for name, row in rows if body.pick.has(row.probe)])
     type = term_type(body.pick.one_of(row.types.split()))
     size = type.layout.size
-    if size > min(cell.room + cell.start, cell.alignment_at(0)) or (size < 4 and cell.space == BUFFER_FAT):
+    least = 1 if body.pick.has("subword_atomics") and cell.space != BUFFER_FAT else 4
+    if not least <= size <= _cell_bytes(cell):
         return
     if type.is_float and not has_room(body, _MOST_BYTES):
         return
@@ -87,7 +94,8 @@ def _update(body: Body, cell: SafePlace) -> None:
         old = unknown(body.emit(f"atomicrmw {name} {cell}, {value} {ordering}, {align}{promises}"), type)
     if body.pick.below(2):
         hand_over(body, old)
-    hand_over(body, unknown(load_as(body, cell, 0, type), type)._replace(is_inexact=type.is_float))
+    if type.is_float or not body.pick.below(3):
+        hand_over(body, unknown(load_as(body, cell, 0, type), type)._replace(is_inexact=type.is_float))
     if type.is_float:
         # A sum has only a bound, which later statements could not use.
         body.do(f"store {_operand(body, TermType(f'i{8 * size}'), uniform=False)}, {cell}, {align}")
@@ -107,5 +115,7 @@ def any_atomic(body: Body) -> None:
     cell = next(filter(None, cells), None) if place.writable else None
     if cell is None:
         return loads(body)
-    body.pick.repeat(2, 4, lambda: _update(body, cell))
+    body.pick.repeat(3, 6, lambda: _update(body, cell))
+    whole = TermType(f"i{8 * _cell_bytes(cell)}")
+    hand_over(body, unknown(load_as(body, cell, 0, whole), whole))
     return None

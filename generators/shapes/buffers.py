@@ -19,7 +19,7 @@ from generators.builder.resources import (
     pick_records,
     pick_window,
 )
-from generators.builder.values import I32, I64, Type, Typed, Value, lowest_bit, type_named
+from generators.builder.values import I8, I16, I32, I64, Type, Typed, Value, lowest_bit, type_named
 from generators.probes import probe
 from generators.shapes.accesses import loads
 from generators.shapes.control import fork, inner, phi, two_way
@@ -39,6 +39,9 @@ PROBES = resources.PROBES | {
     "buffer_words": probe("i32 @llvm.amdgcn.raw.buffer.load.i32(<4 x i32>, i32, i32, i32 0)"),
     "buffer_pointers": probe(f"i32 @llvm.amdgcn.raw.ptr.buffer.load.i32({RESOURCE}, i32, i32, i32 0)"),
     "scalar_buffer": probe("i32 @llvm.amdgcn.s.buffer.load.i32(<4 x i32>, i32, i32 0)"),
+    "narrow_scalar_buffer": probe(
+        "i8 @llvm.amdgcn.s.buffer.load.i8(<4 x i32>, i32, i32 0)", needs=Feature.GFX12_INSTS
+    ),
     "fat_pointer": probe(
         "%bits = load volatile i128, ptr addrspace(1) %memory",
         f"%resource = inttoptr i128 %bits to {RESOURCE}",
@@ -170,11 +173,14 @@ def scalar_buffer(body: Body) -> None:
         body, window.base, pick_records(body, window.reach, 4, uniform=True) if cut else endless()
     )
     type, position = body.pick.one_of(_SCALAR_TYPES), body.pick.one_of((0, 4, 16, 4088, 8184))
+    if body.pick.has("narrow_scalar_buffer") and body.pick.below(2):
+        type = body.pick.one_of((I8, I16))
     for step in range(body.pick.between(1, 3)):
         offset = _offset(body, window.place, type, position + step * type.size)
         if offset is not None and window.place.alignment_at(0) >= 4:
             operands = (words, body.binary("add nuw nsw", window.distance, offset), _constant(0))
-            body.owe(Value(body.intrinsic(type, f"amdgcn.s.buffer.load.{type.suffix}", *operands), type))
+            value = Value(body.intrinsic(type, f"amdgcn.s.buffer.load.{type.suffix}", *operands), type)
+            body.owe(body.resize(value, I32, body.pick.one_of(("zext", "sext"))) if type.size < 4 else value)
 
 
 def _fat_place(body: Body, window: Window, records: Value) -> SafePlace:

@@ -13,6 +13,7 @@ from generators.builder.places import aligned_start, enter, open_regions, pick_p
 from generators.builder.results import deliver_owed
 from generators.builder.values import I32, Value
 from generators.shapes.accesses import loads
+from generators.shapes.buffers import behind_fat_pointer
 from generators.shapes.control import MAX_DEPTH, statements
 from generators.shapes.pointers import use
 from generators.shapes.vectors import look_up
@@ -97,7 +98,9 @@ def call(body: Body) -> None:
     arguments.append(str(value))
     place = None
     if body.maybe("pointer_argument"):
-        place = aligned_start(body, pick_place(body, body.maybe("store")))
+        is_fat = body.pick.has("fat_pointer") and body.maybe("fat_argument")
+        place = behind_fat_pointer(body) if is_fat else pick_place(body, body.maybe("store"))
+        place = aligned_start(body, place)
         parameters.append(str(replace(place, pointer="%pointer")))
         arguments.append(str(place))
     callee = _define(body, parameters, value, place)
