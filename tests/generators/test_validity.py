@@ -44,6 +44,8 @@ def everything_on(tmp_path):
         ("atomics", "gfx942", 20),
         ("control", "gfx90a", 20),
         ("libraries", "gfx950", 20),
+        ("buffers", "gfx1200", 30),
+        ("matrices", "gfx1100", 20),
     ],
 )
 def test_generated_cases_are_valid(profile, mcpu, count):

@@ -78,6 +78,10 @@ UNDEFINED = {
     "assumes something that is false": kernel(
         "%c = icmp ult i32 %id, «63|64»\ncall void @llvm.assume(i1 %c) ; here"
     ),
+    "reaches llvm.trap": kernel(
+        "%c = icmp ult i32 %id, «63|64»\nbr i1 %c, label %on, label %failed\n"
+        "failed:\ncall void @llvm.trap() ; here\nbr label %on\non:"
+    ),
     "readonly": kernel("store i32 0, ptr addrspace(1) %from ; here", in_="«readonly|»"),
     "writeonly": kernel("", in_="«writeonly|readonly»"),
     "noalias of %out": kernel("store i32 1, ptr addrspace(1) %to ; there", out="noalias", header=ALIASED),
