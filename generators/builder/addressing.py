@@ -141,18 +141,20 @@ def _address(body: Body, place: SafePlace, offset: int) -> SafePlace:
     return laundered(body, place) if body.maybe("launder_access") else place
 
 
-def _claims(body: Body, place: SafePlace, offset: int) -> tuple[str, int]:
+def _claims(body: Body, place: SafePlace, offset: int) -> tuple[str, str]:
+    """What stands before an access's type, and what stands after its address."""
     align = min(place.alignment_at(offset), 16)
     if body.maybe("under_aligned"):
         align = max(1, align >> body.pick.between(1, 3))
-    return "volatile " if body.maybe("volatile") and place.space != CONSTANT else "", align
+    volatile = "volatile " if body.maybe("volatile") and place.space != CONSTANT else ""
+    return volatile, f"align {align}" + ", !nontemporal !{i32 1}" * body.maybe("nontemporal")
 
 
 def load_as(body: Body, place: SafePlace, offset: int, type: object, is_invariant: bool = False) -> str:
     """Emits a load of any IR type, and gives the name of its result."""
-    volatile, align = _claims(body, place, offset)
+    volatile, ending = _claims(body, place, offset)
     promise = ", !invariant.load !{}" if is_invariant and not volatile else ""
-    return body.emit(f"load {volatile}{type}, {_address(body, place, offset)}, align {align}{promise}")
+    return body.emit(f"load {volatile}{type}, {_address(body, place, offset)}, {ending}{promise}")
 
 
 def load(body: Body, place: SafePlace, offset: int, type: Type) -> Value:
@@ -162,8 +164,8 @@ def load(body: Body, place: SafePlace, offset: int, type: Type) -> Value:
 
 def store(body: Body, place: SafePlace, offset: int, value: object) -> None:
     """Emits a store at `offset` bytes from the place's pointer."""
-    volatile, align = _claims(body, place, offset)
-    body.do(f"store {volatile}{value}, {_address(body, place, offset)}, align {align}")
+    volatile, ending = _claims(body, place, offset)
+    body.do(f"store {volatile}{value}, {_address(body, place, offset)}, {ending}")
 
 
 def transfer(body: Body, name: str, target: SafePlace, source: SafePlace | Value, length: Value) -> None:

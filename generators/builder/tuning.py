@@ -27,7 +27,7 @@ def tune(unit: TranslationUnit, parameters: list[str]) -> tuple[str, str]:
     if pick.below(2):
         unit.attributes["amdgpu-max-num-workgroups"] = ",".join(map(str, (*unit.grid, 1, 1)[:3]))
     if unit.target.has(Feature.GFX940_INSTS):
-        for position in range(pick.below(len(parameters) + 1)):
+        for position in range(min(len(parameters), pick.below(2 * len(parameters)))):
             type, _, name = parameters[position].rpartition(" ")
             if "byref" in type:
                 break

@@ -231,8 +231,12 @@ def sibling_indices(body: Body) -> None:
 
 
 def record(body: Body) -> None:
-    """Loads or stores a whole struct. It has no padding, which a store would leave undefined."""
-    place = _place_for_run(body, body.maybe("store"))
+    """Loads or stores a whole struct."""
+    record_at(body, _place_for_run(body, body.maybe("store")))
+
+
+def record_at(body: Body, place: SafePlace) -> None:
+    """The struct has no padding, which a store would leave undefined."""
     fields: list[Type] = []
     for _ in range(body.pick.between(2, 4)):
         field = body.pick.one_of((I32, I16, I8, I64, integer(16, 2)))

@@ -21,9 +21,9 @@ from generators.builder.resources import (
 )
 from generators.builder.values import I8, I16, I32, I64, Type, Typed, Value, lowest_bit, type_named
 from generators.probes import probe
-from generators.shapes.accesses import loads
+from generators.shapes.accesses import loads, record_at
 from generators.shapes.control import fork, inner, phi, two_way
-from generators.shapes.pointers import use
+from generators.shapes.pointers import use, walk_from
 from kernel.ir.buffers import BY_INDEX, BY_INDEX_AND_STRIDE, BY_OFFSET
 from kernel.ir.types import BUFFER_FAT, GLOBAL
 from kernel.targets import Feature
@@ -42,6 +42,8 @@ PROBES = resources.PROBES | {
     "narrow_scalar_buffer": probe(
         "i8 @llvm.amdgcn.s.buffer.load.i8(<4 x i32>, i32, i32 0)", needs=Feature.GFX12_INSTS
     ),
+    # An older LLVM crashes on a struct behind a fat pointer, which no probe counts. This came after it.
+    "fat_structs": probe("float @llvm.minimumnum.f32(float, float)", "%same = icmp samesign ult i32 1, 2"),
     "fat_pointer": probe(
         "%bits = load volatile i128, ptr addrspace(1) %memory",
         f"%resource = inttoptr i128 %bits to {RESOURCE}",
@@ -253,4 +255,5 @@ def fat_pointer(body: Body) -> None:
         cell = moved(body, place, fitted(place, 4 * body.pick.below(4), 4, 4))
         value = operand_or_constant(body, I32, consume=False)
         body.owe(Value(body.emit(f'atomicrmw {operation} {cell}, {value} syncscope("agent") monotonic'), I32))
-    return use(body, place)
+    uses = (use, use, walk_from, record_at if body.pick.has("fat_structs") else use)
+    return body.pick.one_of(uses)(body, place)

@@ -56,7 +56,11 @@ def fork(
     """Runs one of the arms, of which one may be missing. Gives their results and the blocks that meet."""
     join = body.fresh("join")
     labels = [body.fresh("arm") if arm else join for arm in arms]
-    body.do(jump(labels))
+    hint = ""
+    if body.maybe("branch_weights"):
+        weights = ", ".join(f"i32 {body.pick.one_of((1, 2000))}" for _ in labels)
+        hint = f', !prof !{{!"branch_weights", {weights}}}'
+    body.do(jump(labels) + hint)
     origin, checksum, phase = body.block, body.checksum, body.phase
     results, blocks, checksums = [], [], []
     for label, arm in zip(labels, arms, strict=True):

@@ -7,6 +7,7 @@ from generators.builder.addressing import input_row, load, strided
 from generators.builder.body import Body
 from generators.builder.fragments import shared_row, tamed, through_lds, with_fields
 from generators.builder.operands import condition, scalar
+from generators.builder.results import has_room, store_result
 from generators.builder.values import I32, Operand, Typed, Value, integer
 from generators.builder.waves import flag, is_whole, number
 from generators.probes import probe
@@ -148,7 +149,10 @@ class _Product:
                 words = _some_words(body, self.as_words(earlier), 0, count)
             else:
                 words = self._loaded(count, self.shares_rows, counter)
-            fragments.append(tamed(body, words, self.kinds[side], self.fraction_bits))
+            words = tamed(body, words, self.kinds[side], self.fraction_bits)
+            if 16 % bits_in(self.kinds[side]) == 0 and body.maybe("shuffled_fragment"):
+                words = _halves_interleaved(body, words)
+            fragments.append(words)
         if body.maybe("matrix_from_lds"):
             fragments = through_lds(body, fragments, self.shares_rows)
         return [
@@ -201,6 +205,14 @@ def _shuffled(body: Body, vector: Typed, lanes: list[int]) -> str:
     return body.emit(f"shufflevector {vector}, {vector.type} poison, {mask} {mask.literal(lanes)}")
 
 
+def _halves_interleaved(body: Body, words: Value) -> Value:
+    """Transposes in registers, as a kernel does with a tile whose rows are the columns that it needs."""
+    count = words.type.lanes
+    halves = body.cast("bitcast", words, integer(16, 2 * count))
+    lanes = [lane for first in range(count) for lane in (first + count, first)]
+    return body.cast("bitcast", Value(_shuffled(body, halves, lanes), halves.type), words.type)
+
+
 def _some_words(body: Body, words: Value, first: int, count: int) -> Value:
     if count == 1:
         return body.extract(words, first)
@@ -208,7 +220,7 @@ def _some_words(body: Body, words: Value, first: int, count: int) -> Value:
     return Value(_shuffled(body, words, lanes), integer(32, count))
 
 
-def _pick_product(body: Body) -> _Product | None:
+def _pick_product(body: Body, fits: Callable[[MatrixIntrinsic], bool] = bool) -> _Product | None:
     target, pick = body.unit.target, body.pick
     wave_size = body.unit.wave_size()
 
@@ -222,6 +234,7 @@ def _pick_product(body: Body) -> _Product | None:
         )
 
     usable = [each for each in MATRIX_INTRINSICS.values() if each.runs_on(target) and is_usable(each)]
+    usable = list(filter(fits, usable))
     if not (usable and wave_size and is_whole(body)):
         return None
     kind = pick.one_of(sorted({each.a for each in usable}))
@@ -291,4 +304,38 @@ def matrix_product(body: Body) -> None:
     for words in map(product.as_words, accumulators):
         for start in range(0, words.type.lanes, _PART):
             body.owe(_some_words(body, words, start, min(_PART, words.type.lanes)))
+    return None
+
+
+def _weights(body: Body, scores: Operand, product: _Product, first: int) -> Operand:
+    """A factor of exponentials of some scores, as in a softmax. They are scaled to below 4."""
+    type = product.factor_types[0]
+    wide = _Vector("float", type.count, type.count)
+    some = _shuffled(body, scores, [(first + lane) % product.type.count for lane in range(type.count)])
+    scale = ", ".join([f"float {2.0**-7}"] * type.count)
+    scaled = Operand(str(wide), body.emit(f"fmul {wide} {some}, <{scale}>"))
+    powers = body.intrinsic(wide, f"exp2.{wide.suffix}", scaled)
+    return Operand(str(type), body.emit(f"fptrunc {wide} {powers} to {type}"))
+
+
+def attention(body: Body) -> None:
+    """Two products with a softmax between them. The result has only a bound, so it goes straight out."""
+    product = _pick_product(body, lambda each: (each.a, each.result) == ("f16", "f32"))
+    # Where lanes must share the rows of a factor, results cannot be one.
+    if (
+        not product
+        or product.shares_rows
+        or body.context.looping
+        or not has_room(body, 4 * product.type.words)
+    ):
+        return loads(body)
+    steps, zero = body.pick.between(1, 4), Operand(str(product.type), "zeroinitializer")
+    queries, keys, *values = product.factors([0] + [1] * (1 + steps), None, None)
+    scores, total = product.call(queries, keys, zero), zero
+    for step, value in enumerate(values):
+        weights = _weights(body, scores, product, step * product.factor_types[0].count)
+        total = product.call(weights, value, total)
+    if body.unit.interleaves:
+        interleave(body)
+    store_result(body, total, integer(32, product.type.words))
     return None

@@ -54,7 +54,11 @@ def pointer_phi(body: Body) -> None:
 
 def walk(body: Body) -> None:
     """A loop that advances a pointer."""
-    start = aligned_start(body, pick_place(body, body.maybe("store"), need=32))
+    walk_from(body, pick_place(body, body.maybe("store"), need=32))
+
+
+def walk_from(body: Body, place: SafePlace) -> None:
+    start = aligned_start(body, place)
     step = body.pick.one_of((1, 2, -1, 3)) * start.element.size
     reach = abs(step) * (MOST_ROUNDS - 1)
     if body.context.depth >= MAX_DEPTH or reach >= start.room:

@@ -52,7 +52,7 @@ def _hint(body: Body) -> None:
 
 def interleave(body: Body) -> None:
     """Asks for one of the strategies that interleave matrix instructions with others."""
-    _call(body, "iglp.opt", body.pick.below(4 if body.pick.has("iglp_exp") else 2))
+    _call(body, "iglp.opt", body.pick.one_of((0, 1, 2, 2, 3) if body.pick.has("iglp_exp") else (0, 1)))
 
 
 def hints(body: Body) -> None:

@@ -7,6 +7,7 @@ from generators.builder.waves import wave_uniform
 from generators.operations.leaves import fresh_leaf, hand_over
 from generators.operations.roles import binary
 from generators.operations.terms import Term, TermType, term_type
+from generators.shapes.calls import convergent_call
 from kernel.targets import Feature
 
 _NARROW = ("i32", "i64", "i1", "i16", "v2i16", "v3i32")
@@ -61,12 +62,19 @@ def spills(body: Body) -> None:
     """Keeps more values alive across a statement than the kernel has registers of one or two banks."""
     if body.context.depth:
         return clobber(body)
+    if body.maybe("spills_in_function"):
+        return convergent_call(body, _under_pressure)
     body.unit.attributes["amdgpu-num-vgpr"] = str(body.pick.one_of((48, 64, 56)))
+    return _under_pressure(body)
+
+
+def _under_pressure(body: Body) -> None:
     banks = dict.fromkeys(body.pick.one_of(_banks(body)) for _ in range(2))
     live = [terms for bank in banks for terms in _live_values(body, bank)]
-    body.unit.shapes[body.draw.one_of(_AROUND)](body)
+    body.unit.shapes["matrix_product" if body.maybe("spills_around_matrix") else body.draw.one_of(_AROUND)](
+        body
+    )
     for total, *rest in live:
         for position, term in enumerate(rest):
             total = binary(body, ("sub", "xor")[position % 2], total, term)
         hand_over(body, total)
-    return None

@@ -131,6 +131,7 @@ SHAPES = {
     "elementwise": Shape(expressions.elementwise, _GCN, allows_flushing=True),
     "extending": Shape(extensions.extending, _GCN),
     "assertion": Shape(assertions.assertion, _GCN),
+    "attention": Shape(matrices.attention, _GCN),
 }
 
 # What the keys of the other tables, and of [chances], need.
@@ -155,6 +156,8 @@ OPTION_NEEDS = {
     "constant_argument": _GCN,
     "aggregate_argument": _GCN,
     "launch_sizes": _GCN,
+    "branch_weights": _GCN,
+    "nontemporal": _GCN,
     "tuned_kernel": _GCN,
     "target_features": _GCN,
     "flushed_denormals": _GCN,
