@@ -33,6 +33,8 @@ class Atomic(NamedTuple):
     types: str
     probe: str = ""
     takes_fat_pointers: bool = True
+    is_unusual: bool = False
+    """Only some cases have it, because a crash on it would hide all the other atomics of a case."""
 
 
 _INTEGERS = "i32 i64 i32 i64 i32 i64 i16 i8"
@@ -41,8 +43,15 @@ ATOMICS = (
     Atomic("max min umax umin", _INTEGERS),
     Atomic("xchg cmpxchg", _INTEGERS),
     Atomic("uinc_wrap udec_wrap", _INTEGERS, "wrapping_atomics", takes_fat_pointers=False),
-    Atomic("usub_cond usub_sat", "i32 i32 i32 i64 i16", "saturating_atomics", takes_fat_pointers=False),
-    Atomic("fadd fadd fsub fmin fmax xchg", "f32 f64 f32 f64 f16"),
+    Atomic(
+        "usub_cond usub_sat",
+        "i32 i32 i32 i64 i16",
+        "saturating_atomics",
+        takes_fat_pointers=False,
+        is_unusual=True,
+    ),
+    Atomic("fadd fadd fsub fmin fmin fmax fmax", "f32 f64 f32 f64 f16"),
+    Atomic("xchg", "f32 f64 f16", is_unusual=True),
     Atomic("fadd", "v2f16 v2bf16", "packed_atomic"),
 )
 _ROWS = [(name, row) for row in ATOMICS for name in row.names.split()]
@@ -75,6 +84,8 @@ def _cell_bytes(cell: SafePlace) -> int:
 
 def _update(body: Body, cell: SafePlace) -> None:
     rows = [(name, row) for name, row in _ROWS if row.takes_fat_pointers or cell.space != BUFFER_FAT]
+    if not body.maybe("unusual_atomic"):
+        rows = [(name, row) for name, row in rows if not row.is_unusual]
     name, row = body.pick.one_of([(name, row) for name, row in rows if body.pick.has(row.probe)])
     type = term_type(body.pick.one_of(row.types.split()))
     size = type.layout.size

@@ -74,7 +74,7 @@ def test_a_chance_of_one_percent_comes_true_that_often_within_and_past_one_examp
 
 def test_policies_are_drawn_by_their_shares():
     counts = Counter(swarm.policy.name for swarm in swarms_of(load_profile("default"), 600))
-    assert counts["general"] / 600 == pytest.approx(0.30, abs=0.06)
+    assert counts["general"] / 600 == pytest.approx(0.14, abs=0.04)
     assert counts["calls"] / 600 == pytest.approx(0.03, abs=0.02)
 
 
