@@ -5,9 +5,11 @@ import re
 import pytest
 
 from kernel.case import read_header
+from kernel.targets import target_named
+from optimizer.probes import lacking
 from oracle.signatures import stage_of
 from tests.checker.test_known_bugs import BUGS, CASES, one_of
-from tests.triage.known import failing
+from tests.triage.known import compiler, failing
 from triage.known.catalogue import NO_PASS, catalogue
 from triage.known.matching import Specimen, matches
 
@@ -46,3 +48,12 @@ def test_a_file_is_shown_to_be_its_own_entry(path):
     specimen = Specimen(*failing(text, bad if ":" in bad else f"llvm:{bad}"))
     name, _ = next(matches(specimen, None if blamed == NO_PASS else stage_of(blamed)), (None, None))
     assert name == ENTRY_OF[path.stem]
+
+
+@pytest.mark.parametrize("name", [name for name, known in catalogue().items() if known.main == "yes"])
+def test_main_takes_the_flags_that_show_a_bug_in_main_to_be_known(name):
+    iree, target = compiler("iree:3.14.0"), target_named("gfx1100")
+    cures = [
+        shape.cure.split() for shape in catalogue()[name].shapes if shape.fails == catalogue()[name].fails
+    ]
+    assert not all(lacking(iree, target, cure) for cure in cures)

@@ -1,5 +1,5 @@
 ; what: When a private array is moved to LDS, the users of llvm.strip.invariant.group keep their private pointer types.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx1200
 ; flags:

@@ -1,5 +1,5 @@
 ; what: A test for a finite bfloat is combined into a class test that cannot be selected.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx900
 ; workgroup: 1

@@ -1,5 +1,5 @@
 ; what: An fma of bfloats is done in float and then rounded again.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/issues/131531
 ; mcpu: gfx942
 ; flags:
 ; workgroup: 64

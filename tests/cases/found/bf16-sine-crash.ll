@@ -1,5 +1,5 @@
 ; what: The sine or cosine of a bfloat becomes an instruction that the chip lacks, and llc crashes.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx90a
 ; flags: -O3

@@ -1,5 +1,5 @@
 ; what: A shift and a mask of a 16-bit value become a bit-field extract that reaches past bit 15 of its register.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx90a
 ; flags: -O0

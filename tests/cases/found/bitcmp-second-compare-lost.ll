@@ -1,5 +1,5 @@
 ; what: Two compares of one masked bit, with 0 and with 1, become a single s_bitcmp0, and the selects of both use its result.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx900
 ; workgroup: 1

@@ -1,5 +1,5 @@
 ; what: Alias analysis looks through llvm.amdgcn.make.buffer.rsrc but leaves out the access's offset, so a plain store moves past a buffer store to its bytes.
-; source: tracker not searched
+; source: no report found
 ; mcpu: gfx803
 ; flags:
 ; workgroup: 1

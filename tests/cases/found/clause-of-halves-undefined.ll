@@ -1,5 +1,5 @@
 ; what: Two 16-bit loads into the halves of one register are bundled as a clause that uses the whole register before it is defined.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/201004
 ; found: campaign
 ; mcpu: gfx1100
 ; flags: -O3 -verify-machineinstrs -amdgpu-load-store-vectorizer=0

@@ -1,5 +1,5 @@
 ; what: Folding a constant pair of halves into a scaled conversion clears the op_sel that picks the destination's half.
-; source: tracker not searched
+; source: no report found
 ; mcpu: gfx950
 ; flags:
 ; workgroup: 64

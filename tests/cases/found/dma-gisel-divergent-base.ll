@@ -1,5 +1,5 @@
 ; what: GlobalISel's bank legalizer asserts on a buffer load into LDS whose base it cannot prove uniform.
-; source: tracker not searched
+; source: no report found
 ; mcpu: gfx950
 ; flags: -global-isel
 ; workgroup: 64

@@ -1,5 +1,5 @@
 ; what: With GlobalISel, an LDS read does not wait for a buffer load into the same variable.
-; source: tracker not searched
+; source: no report found
 ; mcpu: gfx950
 ; flags: -global-isel
 ; workgroup: 1

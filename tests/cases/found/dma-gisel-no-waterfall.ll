@@ -1,5 +1,5 @@
 ; what: With GlobalISel, a buffer load into LDS takes a divergent descriptor from the first lane, where SelectionDAG loops over the lanes.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx90a
 ; flags: -global-isel

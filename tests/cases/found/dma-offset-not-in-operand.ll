@@ -1,5 +1,5 @@
 ; what: The memory operand of a load into LDS leaves out the intrinsic's offset, so a store to the same bytes does not wait for it.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx900
 ; workgroup: 1

@@ -1,5 +1,5 @@
 ; what: si-load-store-opt gives loads into LDS a shared 64-bit base and an immediate offset, but leaves m0 alone, so the offset moves the LDS address too.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/176816
 ; mcpu: gfx1030
 ; flags:
 ; workgroup: 32

@@ -1,5 +1,6 @@
 ; what: The memory operand of a load into LDS covers only the first lane's word, so a read of another lane's is scheduled before it.
 ; found: campaign
+; source: no report found
 ; mcpu: gfx90a
 ; flags: -O3 -global-isel
 ; workgroup: 64

@@ -1,5 +1,5 @@
 ; what: The constant <2.0, 0.0> becomes the inline constant 2.0, which this dot product repeats in both halves.
-; source: tracker not searched
+; source: no report found
 ; mcpu: gfx1100
 ; flags:
 ; workgroup: 64

@@ -1,5 +1,5 @@
 ; what: A DPP move is combined into one user and erased, though a register tuple uses it too.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx1100
 ; workgroup: 128

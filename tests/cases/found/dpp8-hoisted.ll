@@ -1,5 +1,5 @@
 ; what: v_mov_b32_dpp with dpp8 is hoisted out of a divergent loop, so it reads lanes that have left the loop.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/183334
 ; found: campaign
 ; mcpu: gfx1030
 ; workgroup: 64

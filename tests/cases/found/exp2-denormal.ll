@@ -1,5 +1,5 @@
 ; what: llvm.exp2 and llvm.exp flush denormal results though denormals are on.
-; source: tracker not searched
+; source: no report found
 ; mcpu: gfx900
 ; flags:
 ; workgroup: 1

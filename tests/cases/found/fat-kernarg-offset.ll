@@ -1,5 +1,5 @@
 ; what: A kernel reads a buffer fat pointer argument from another offset than its metadata gives.
-; source: tracker not searched
+; source: no report found
 ; found: a mutant, then written anew
 ; mcpu: gfx942
 ; flags: -O3

@@ -1,5 +1,5 @@
 ; what: An atomic exchange of a double through a fat pointer cannot be selected.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx900
 ; flags: -O3

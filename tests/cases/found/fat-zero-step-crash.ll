@@ -1,5 +1,5 @@
 ; what: CodeGenPrepare turns a fat pointer's step by 0 into a bitcast of a struct, and the verifier aborts.
-; source: tracker not searched
+; source: no report found
 ; mcpu: gfx1100
 ; flags: -O1
 ; workgroup: 1

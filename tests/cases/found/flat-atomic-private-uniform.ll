@@ -1,5 +1,5 @@
 ; what: An atomic load through a flat pointer to private memory is taken to be uniform, so every lane gets the value of the first.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx1100
 ; flags:

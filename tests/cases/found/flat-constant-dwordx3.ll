@@ -1,5 +1,5 @@
 ; what: Three dwords behind a flat cast of a constant pointer become one scalar load, on a chip that has none of that size.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx90a
 ; flags:

@@ -1,5 +1,5 @@
 ; what: A fold of vector float arithmetic makes an integer constant of float type, and llc crashes.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx803
 ; workgroup: 1

@@ -1,5 +1,5 @@
 ; what: A fast-math sum with a constant is negated for one of its users, and gets the constant a second time.
-; source: tracker not searched
+; source: no report found
 ; found: a mutant, then written anew
 ; mcpu: gfx942
 ; flags: -O3

@@ -1,5 +1,5 @@
 ; what: An or with -1 is folded to its other operand, and not to -1.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/189655
 ; found: campaign
 ; mcpu: gfx900
 ; flags: -global-isel

@@ -1,5 +1,5 @@
 ; what: The two words of one 64-bit operand are written under different values of EXEC and read at once, with no wait. Mesa's ACO waits there; no manual says whether it must.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx1100
 ; flags: -mattr=+wavefrontsize64

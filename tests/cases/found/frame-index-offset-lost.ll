@@ -1,5 +1,5 @@
 ; what: With no scalar register free, a stack access is turned to its vector form, and its offset lands in the cache policy.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/208629
 ; found: campaign
 ; mcpu: gfx942
 ; flags: -enable-misched=0

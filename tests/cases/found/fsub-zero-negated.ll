@@ -1,5 +1,5 @@
 ; what: A subtraction from +0.0 becomes a negation, which gives -0.0 where the result is +0.0.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx90a
 ; flags:

@@ -1,5 +1,5 @@
 ; what: A constant is moved out of a narrow index whose add has no nsw and does wrap, in an access that is not inbounds.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx1200
 ; flags: -O3

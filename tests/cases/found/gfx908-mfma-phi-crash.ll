@@ -1,5 +1,5 @@
 ; what: llc -O2 for gfx908 dies of SIGSEGV in the greedy register allocator, on an MFMA whose accumulator is a phi of constants.
-; source: tracker not searched
+; source: no report found
 ; mcpu: gfx908
 ; workgroup: 64
 ; bad: 22

@@ -1,5 +1,5 @@
 ; what: Two 16-bit loads that start one byte apart, joined by a shift and an or, are combined as if they lay side by side.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx803
 ; flags: -O3 -global-isel

@@ -1,5 +1,5 @@
 ; what: An insert at a uniform index gives v_movreld_b32 a scalar register as its value, which with m0 is one too many.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx803
 ; flags: -global-isel -verify-machineinstrs

@@ -1,5 +1,5 @@
 ; what: An index into a uniform vector of 64-bit elements goes into m0 as it is, where s_movrels_b64 counts registers.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/216698
 ; found: a mutant, then written anew
 ; mcpu: gfx942
 ; flags: -O3 -global-isel

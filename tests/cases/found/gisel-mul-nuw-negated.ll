@@ -1,5 +1,5 @@
 ; what: A product with -1 that has nuw becomes a subtraction from 0 with nuw, which only 0 satisfies.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/issues/203972
 ; found: campaign
 ; mcpu: gfx90a
 ; flags: -O3 -global-isel

@@ -1,5 +1,5 @@
 ; what: A byte that is taken out of a vector of five i16 makes the legalizer merge parts of different types, and assert.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx900
 ; flags: -O3 -global-isel

@@ -1,5 +1,5 @@
 ; what: RegBankSelect makes a scalar bit-field extract of a value that it has put in a vector register.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx942
 ; flags: -global-isel

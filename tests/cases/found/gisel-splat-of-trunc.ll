@@ -1,5 +1,5 @@
 ; what: A shuffle that repeats the first element of a truncated pair gives the pair itself.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/185834
 ; found: campaign
 ; mcpu: gfx950
 ; flags: -global-isel

@@ -1,5 +1,5 @@
 ; what: The bank legalizer splits a misaligned load of a double, and merges parts of different types.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx803
 ; flags: -O3 -global-isel

@@ -1,5 +1,5 @@
 ; what: The legalizer splits a misaligned store of a float, and copies the float to an integer register without a bitcast.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx803
 ; flags: -O3 -global-isel -verify-machineinstrs

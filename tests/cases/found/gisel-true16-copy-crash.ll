@@ -1,5 +1,5 @@
 ; what: With true16, GlobalISel copies the high half of a scalar register, which has no name, and the expansion of the copy crashes.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/171653
 ; found: campaign
 ; mcpu: gfx1100
 ; flags: -global-isel

@@ -1,5 +1,5 @@
 ; what: With true16, GlobalISel uses the low half of a scalar register where its high half is meant.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/171653
 ; found: campaign
 ; mcpu: gfx1100
 ; flags: -global-isel

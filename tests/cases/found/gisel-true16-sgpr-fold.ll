@@ -1,5 +1,5 @@
 ; what: With true16, a copy of 16 bits out of the second register of an SGPR pair is folded to the first register.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx1100
 ; flags: -global-isel

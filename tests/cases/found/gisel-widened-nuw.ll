@@ -1,5 +1,5 @@
 ; what: A 16-bit sub is widened with its nuw, though the high bits of its operands are undefined, so the zero extension behind it is dropped.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/issues/192675
 ; found: campaign
 ; mcpu: gfx950
 ; flags: -O3 -global-isel

@@ -1,5 +1,5 @@
 ; what: A value that leaves nested irreducible cycles is taken from the guard of the outer one, before it is set.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx90a
 ; workgroup: 1

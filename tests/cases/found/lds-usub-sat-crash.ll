@@ -1,5 +1,5 @@
 ; what: An atomic usub_sat in LDS is kept for a chip that has no such instruction, and llc crashes.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx1100
 ; flags: -O3

@@ -1,5 +1,5 @@
 ; what: The wait before a barrier at the head of a loop lets the LDS store of the previous round stay in flight.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/220357
 ; found: campaign
 ; mcpu: gfx1100
 ; flags:

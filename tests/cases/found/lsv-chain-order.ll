@@ -1,5 +1,5 @@
 ; what: After it has merged two loads, the vectorizer finds the other loads of their class out of program order, and asserts.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx950
 ; flags: -O3

@@ -1,5 +1,5 @@
 ; what: The vectorizer merges a load with one whose address is computed from it, and then reorders the two for ever.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/issues/147041
 ; mcpu: gfx803
 ; flags:
 ; workgroup: 1

@@ -1,5 +1,6 @@
 ; what: A memmove of 7 aligned bytes is not expanded where a misaligned access is slow or illegal, and llc crashes on the library call.
 ; found: campaign
+; source: no report found
 ; mcpu: gfx803
 ; flags: -O3
 ; workgroup: 1

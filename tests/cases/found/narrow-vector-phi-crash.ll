@@ -1,5 +1,5 @@
 ; what: A vector of integers of fewer than 8 bits that crosses a block fails an assertion in selection.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx90a
 ; flags: -O3

@@ -1,5 +1,5 @@
 ; what: An fptrunc to an odd vector of halves is folded into a truncating store that cannot be selected.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx1100
 ; flags: -O3

@@ -1,5 +1,5 @@
 ; what: An extension of three integers of an odd width leaves an operand that type legalization cannot promote.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx942
 ; workgroup: 1

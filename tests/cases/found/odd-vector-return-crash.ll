@@ -1,5 +1,5 @@
 ; what: A returned vector of integers of an odd width fails an assertion when it is split into registers.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/issues/197482
 ; found: campaign
 ; mcpu: gfx803
 ; flags: -O3

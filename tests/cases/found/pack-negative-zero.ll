@@ -1,5 +1,5 @@
 ; what: A pair of halves whose high one is the constant -0.0 is built as if that were +0.0.
-; source: tracker not searched
+; source: no report found
 ; found: a mutant, then written anew
 ; mcpu: gfx950
 ; strict: yes

@@ -1,5 +1,5 @@
 ; what: The sign bytes of a sign extension, joined by an or to a shifted word, are taken by v_perm_b32 for zeros.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/198708
 ; found: campaign
 ; mcpu: gfx900
 ; workgroup: 1

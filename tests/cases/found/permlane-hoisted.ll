@@ -1,5 +1,5 @@
 ; what: MachineLICM hoists v_permlanex16_b32 out of a divergent loop, so it reads lanes that have left.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/142962
 ; mcpu: gfx1200
 ; flags:
 ; workgroup: 64

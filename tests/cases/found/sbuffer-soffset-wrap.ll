@@ -1,5 +1,5 @@
 ; what: A divergent llvm.amdgcn.s.buffer.load moves the constant of an add that wraps into soffset, so the negative rest fails the range check and the load gives 0.
-; source: tracker not searched
+; source: no report found
 ; mcpu: gfx1100
 ; flags:
 ; workgroup: 64

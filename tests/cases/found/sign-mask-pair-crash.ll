@@ -1,5 +1,6 @@
 ; what: An insert at a run-time index into a pair of words with flipped sign bits leaves a node unselected, and llc crashes.
 ; found: campaign
+; source: no report found
 ; mcpu: gfx942
 ; flags: -O3
 ; workgroup: 1

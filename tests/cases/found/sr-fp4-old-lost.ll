@@ -1,5 +1,5 @@
 ; what: A stochastic conversion to two fp4 numbers drops the word that it should insert them into.
-; source: tracker not searched
+; source: no report found
 ; mcpu: gfx950
 ; flags:
 ; workgroup: 64

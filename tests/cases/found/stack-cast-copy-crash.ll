@@ -1,5 +1,5 @@
 ; what: A flat cast of a stack address that two blocks use makes machine copy propagation crash.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/212440
 ; found: campaign
 ; mcpu: gfx950
 ; flags: -O3

@@ -1,5 +1,5 @@
 ; what: At -O0 with true16, the 32-bit operand of a 64-bit bswap is copied with v_mov_b16, so its high half is lost.
-; source: tracker not searched
+; source: no report found
 ; mcpu: gfx1200
 ; flags: -O0
 ; workgroup: 1

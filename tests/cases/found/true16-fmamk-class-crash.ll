@@ -1,5 +1,5 @@
 ; what: With true16, folding a constant into v_fmamk_f16 leaves an operand of the wrong register class.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx1151
 ; flags: -verify-machineinstrs

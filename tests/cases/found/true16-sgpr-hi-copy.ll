@@ -1,5 +1,5 @@
 ; what: With true16, the high half of a scalar load is copied as a subregister that has no name, and the expansion of the copy crashes.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/218371
 ; found: campaign
 ; mcpu: gfx1100
 ; workgroup: 1

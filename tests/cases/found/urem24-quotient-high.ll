@@ -1,5 +1,5 @@
 ; what: A remainder of 24-bit values is computed in floats, where the quotient can come out one too large, and only one too small is corrected.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/201186
 ; mcpu: gfx942
 ; flags:
 ; workgroup: 64

@@ -1,5 +1,5 @@
 ; what: A saturating subtraction is shrunk to an encoding that has no clamp bit when a constant is folded into it.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx803
 ; flags:

@@ -1,5 +1,5 @@
 ; what: The lgkmcnt(15) that every s_waitcnt implies is taken to end an LDS read, though the 15 operations behind it are flat and may end first.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx803
 ; flags: -O3

@@ -1,5 +1,5 @@
 ; what: The waterfall loop of an indirect call reads the callee's address before it is computed.
-; source: tracker not searched
+; source: no report found
 ; found: campaign
 ; mcpu: gfx900
 ; flags:

@@ -1,5 +1,5 @@
 ; what: A 64-bit wave sum of a uniform value uses s_mul_hi_u32, which gfx8 lacks.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/208071
 ; mcpu: gfx803
 ; workgroup: 64
 ; bad: 22

@@ -1,5 +1,5 @@
 ; what: llvm.amdgcn.set.inactive of two uniform values is taken to be uniform, and is read from a lane that does not run.
-; source: tracker not searched
+; source: https://github.com/llvm/llvm-project/pull/190640
 ; found: campaign
 ; mcpu: gfx803
 ; workgroup: 16

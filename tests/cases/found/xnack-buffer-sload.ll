@@ -1,5 +1,6 @@
 ; what: With XNACK, an s.buffer.load of several words overwrites its own descriptor, and half of it may be replayed.
 ; found: campaign
+; source: no report found
 ; mcpu: gfx90a
 ; flags:
 ; workgroup: 1

@@ -1,5 +1,6 @@
 ; what: The search for a replay hazard stops at inline assembly, also if that is empty and so parts no loads.
 ; found: campaign
+; source: no report found
 ; mcpu: gfx90a
 ; flags:
 ; workgroup: 1

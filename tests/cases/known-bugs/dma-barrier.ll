@@ -1,4 +1,5 @@
 ; what: A workgroup release fence does not wait for a load straight into LDS, so another wave can read the row before it arrives.
+; source: https://github.com/llvm/llvm-project/pull/150887
 ; mcpu: gfx90a
 ; flags:
 ; workgroup: 128

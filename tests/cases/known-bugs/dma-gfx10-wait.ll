@@ -1,4 +1,5 @@
 ; what: On gfx10 a buffer load into LDS is counted as a store, so the LDS read of its bytes does not wait.
+; source: https://github.com/llvm/llvm-project/pull/75245
 ; mcpu: gfx1030
 ; flags:
 ; workgroup: 32

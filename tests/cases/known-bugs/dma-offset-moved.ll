@@ -1,4 +1,5 @@
 ; what: Loads into LDS are given a shared base and an immediate offset, but the immediate also moves the LDS address. (The report is about the gfx1250 async form; this is the same pass on gfx90a.)
+; source: https://github.com/llvm/llvm-project/pull/176816
 ; mcpu: gfx90a
 ; flags:
 ; workgroup: 64

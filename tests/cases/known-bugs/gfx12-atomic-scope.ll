@@ -1,4 +1,5 @@
 ; what: On gfx12 an atomic load gets no scope, so it may poll its own cache forever.
+; source: https://github.com/llvm/llvm-project/pull/98591
 ; mcpu: gfx1200
 ; flags:
 ; workgroup: 64

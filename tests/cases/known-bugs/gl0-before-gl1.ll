@@ -1,4 +1,5 @@
 ; what: An acquire invalidates L0 before L1, so L0 may fill again with stale bytes.
+; source: https://github.com/llvm/llvm-project/pull/81450
 ; mcpu: gfx1100
 ; flags:
 ; workgroup: 64
