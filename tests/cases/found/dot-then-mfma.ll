@@ -1,4 +1,5 @@
 ; what: An MFMA reads the result of a dot product with no wait states between them.
+; source: no report found
 ; mcpu: gfx942
 ; flags:
 ; workgroup: 64

@@ -1,4 +1,5 @@
 ; what: The search for a hazard visits each block once, so it may measure the distance from an MFMA to its use along the longer of two paths.
+; source: no report found
 ; mcpu: gfx942
 ; flags:
 ; workgroup: 64

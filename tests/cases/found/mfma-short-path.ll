@@ -1,5 +1,6 @@
 ; what: The search for a hazard visits each block once, so it may measure the distance from an MFMA to its use along the longer of two paths.
 ; found: campaign
+; source: no report found
 ; mcpu: gfx942
 ; flags:
 ; workgroup: 64
