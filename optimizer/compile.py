@@ -12,12 +12,13 @@ from optimizer.builds import Build
 from optimizer.calls import Call, Outcome, Tool
 from optimizer.diagnose import diagnose, had_trouble, was_killed
 from optimizer.flags import BISECT_LIMIT
-from optimizer.results import Assembly, Compiled
+from optimizer.results import Assembly, Compiled, Crash, Hang, Refusal
 
 CPU_SECONDS = 10
 """The limit for a small case, which needs some hundredths of a second."""
 _BYTES_PER_EXTRA_SECOND = 10_000
 _COMMENT = re.compile(r' *;[^"\n]*$', re.MULTILINE)
+_TOO_MUCH_LDS = re.compile(r"local memory \(\d+\) exceeds limit")
 
 _spent = 0.0
 _warm = ContextVar("warm", default=False)
@@ -107,11 +108,21 @@ def opt_output(build: Build, text: str) -> str | None:
 
 def _compile_each(build: Build, texts: Sequence[str], in_process: bool = False) -> list[Compiled]:
     return [
-        diagnose(outcome, tool, build.target)
+        _without_code(build, text, tool, outcome)
         if outcome.status or not outcome.stdout.strip() or had_trouble(outcome)
         else Assembly(outcome.stdout, outcome.in_process and not _warm.get())
-        for tool, outcome in run_alone(build, texts, in_process=in_process)
+        for text, (tool, outcome) in zip(texts, run_alone(build, texts, in_process=in_process), strict=True)
     ]
+
+
+def _without_code(build: Build, text: str, tool: Tool, outcome: Outcome) -> Crash | Hang | Refusal:
+    """Too much LDS is the case's fault, unless the compiler itself put private arrays there."""
+    result = diagnose(outcome, tool, build.target)
+    if isinstance(result, Refusal) and _TOO_MUCH_LDS.search(result.detail):
+        [(_, unpromoted)] = run_alone(build, [text], ["-disable-promote-alloca-to-lds"])
+        if not unpromoted.status and unpromoted.stdout.strip():
+            return Crash("promoted allocas take local memory past its limit", result.detail)
+    return result
 
 
 def _compile_shared(
