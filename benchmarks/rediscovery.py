@@ -28,9 +28,11 @@ def main(folders: list[str]) -> None:
         command = [str(Path(sys.executable).with_name("ldsfarm")), "status", "--json", "--dir", folder]
         status = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
         found |= {finding["known"]["name"] for finding in status["findings"] if finding["known"]}
-        print(f"{folder}: {status['cases']} cases, {sum(status['cpu_seconds'].values()) / 60:.0f} CPU-minutes")
+        minutes = sum(status["cpu_seconds"].values()) / 60
+        print(f"{folder}: {status['cases']} cases, {minutes:.0f} CPU-minutes")
     print("Not found:", *sorted(sought - found))
-    print(f"{len(sought & found)} of {len(sought)} were found again ({len(sought & found) / len(sought):.0%})")
+    again = len(sought & found)
+    print(f"{again} of {len(sought)} were found again ({again / len(sought):.0%})")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 from checker.examine import examine
@@ -19,6 +19,7 @@ from kernel.errors import UsageError
 from kernel.targets import target_named
 from optimizer.builds import pair_for_flags
 from optimizer.compilers import Compiler, open_compiler
+from optimizer.flags import OPT_IN_FRONT
 from oracle.signatures import is_compilers_own
 from oracle.verdicts import Failure
 from triage.known.catalogue import KnownBug, catalogue
@@ -27,6 +28,7 @@ from triage.reproducer import judgement_for
 
 RELEASES = range(15, 23)
 TRITON, IREE = "triton:3.9.0", "iree:3.14.0"
+_IN_MAIN = {IREE: "**yes**", TRITON: "Triton only"}
 SHIPPED = load_profile("customers").targets
 
 
@@ -54,13 +56,17 @@ class Survey:
 
     def main_and_chips(self) -> tuple[str, str]:
         """Whether main has it, and the shipped chips on which the newest compiler with it needs no flag."""
-        for compiler, answer in ((IREE, "**yes**"), (TRITON, "Triton only"), ("llvm:22", "no")):
+        for compiler in (IREE, TRITON, "llvm:22"):
             by_chip = {chip: self.failures(compiler, chip, ["-O3"]) for chip in SHIPPED}
-            failures = self.failures(compiler, self.chip, self.flags) + sum(by_chip.values(), [])  # noqa: RUF017
+            failures = [*self.failures(compiler, self.chip, self.flags), *chain(*by_chip.values())]
             if failures:
                 break
-        if answer != "no" and all(is_compilers_own(each.kind, each.rule) for each in failures):
-            answer += ", as a crash"
+        if compiler in _IN_MAIN:
+            only_crashes = all(is_compilers_own(each.kind, each.rule) for each in failures)
+            answer = _IN_MAIN[compiler] + ", as a crash" * only_crashes
+        else:
+            # The wheels have no opt.
+            answer = "not tried" if OPT_IN_FRONT in self.flags else "no"
         chips = [chip for chip in SHIPPED if by_chip[chip]]
         return answer, "all six" if len(chips) == len(SHIPPED) else ", ".join(chips) or "no"
 

@@ -1,5 +1,6 @@
-; what: As udiv24-small, with any 24-bit divisor, so that few inputs show it.
+; what: The cause of udiv24-small, with any 24-bit divisor, so that only aimed inputs show it.
 ; source: https://github.com/llvm/llvm-project/pull/201186
+; aim: division
 ; mcpu: gfx900
 ; flags:
 ; workgroup: 64
