@@ -11,7 +11,7 @@
 ; pass: none
 ; symptom: missing-wait
 ; rule: lds-before-load
-; evidence: No s_waitcnt stands between the first buffer_load_dword lds and the ds_write_b16 to its bytes. After amdgpu-lower-module-lds the loads have only !noalias. IREE fails it too once the domain has its new operand, i1 false.
+; evidence: No s_waitcnt stands between the first buffer_load_dword lds and the ds_write_b16 to its bytes. After amdgpu-lower-module-lds the loads have only !noalias.
 
 target triple = "amdgcn-amd-amdhsa"
 
