@@ -54,6 +54,8 @@ class TranslationUnit:
         self.dynamic_lds = 0
         self.attributes: dict[str, str] = {}
         self.module_flags: dict[str, int] = {}
+        self.least_vgprs = 0
+        """What one instruction needs at once, below which no limit on registers may lie."""
         self.arguments = ""
         self.lds_free = target.lds_bytes - (_LDS_RESERVED if target.is_r600 else 0)
         self._layout = layout_of(target)
@@ -125,6 +127,8 @@ class TranslationUnit:
             "strict": "yes",
         }
         attributes = {"amdgpu-flat-work-group-size": f"{self.items},{self.items}"} | self.attributes
+        if limit := attributes.get("amdgpu-num-vgpr"):
+            attributes["amdgpu-num-vgpr"] = str(max(int(limit), self.least_vgprs))
         flags = [self.metadata_node(f'!{{i32 1, !"{key}", i32 {n}}}') for key, n in self.module_flags.items()]
         sections = [
             "\n".join(f"; {key}: {value}" for key, value in header.items() if value != ""),

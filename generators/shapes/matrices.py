@@ -52,6 +52,7 @@ _SUFFIXES = {"half": "f16", "float": "f32", "bfloat": "bf16"}
 _CONSTANTS = {"i32": ("0", "1", "-16", "65"), "i16": ("0", "16384", "-16256")}
 _MOST_ACCUMULATOR_WORDS = 64
 _PART = 4
+_SPARE_VGPRS = 24
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,8 @@ class _Product:
         if self.is_scaled and body.pick.below(2):
             self.factor_types = [_Vector("i32", 8, 8)] * 2
         self.type = _vector(intrinsic, intrinsic.result, intrinsic.result_items(target, wave_size))
+        at_once = 2 * self.type.words + sum(each.words for each in self.factor_types)
+        body.unit.least_vgprs = max(body.unit.least_vgprs, at_once + _SPARE_VGPRS)
         self.is_narrow = bits_in(intrinsic.result) == 16
         self.half = body.pick.below(2) if self.is_narrow and self.shares_rows else 0
         # With these, a dozen calls in a row stay exact. In bf16 only three do.

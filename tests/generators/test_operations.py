@@ -79,3 +79,12 @@ def has_cycle_with_two_entries(function):
 def test_some_graphs_are_irreducible_and_most_are_not():
     kernels = [read_case(text).module.kernels[0] for text in sample("control")]
     assert 0 < sum(map(has_cycle_with_two_entries, kernels)) < len(kernels) / 2
+
+
+def test_a_limit_on_registers_leaves_room_for_the_widest_matrix_product():
+    limits = [
+        int(limit[1])
+        for text in sample("matrices", 200)
+        if "<32 x float> @llvm.amdgcn.mfma" in text and (limit := re.search(r'num-vgpr"="(\d+)', text))
+    ]
+    assert min(limits) > 2 * 32
