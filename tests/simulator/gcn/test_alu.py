@@ -171,3 +171,8 @@ def test_instruction_does_what_the_manual_says(row):
 def test_every_modelled_opcode_has_a_test():
     tested = {name for row in ROWS for name in mnemonics(row.text)} | TESTED_WITH_LANES
     assert {*alu.BUILDERS.rows, *packed.BUILDERS.rows} - tested == set()
+
+
+def test_both_halves_of_a_dual_instruction_count_as_run():
+    run = Rig("v_dual_mov_b32 v2, 1 :: v_dual_and_b32 v3, 1, v1", mcpu="gfx1100", items=32).run
+    assert run.opcodes["v_dual_mov_b32"] == run.opcodes["v_dual_and_b32"] == 1
