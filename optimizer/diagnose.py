@@ -39,6 +39,7 @@ _DECLINED = re.compile(
     r"|hsa intrinsic|non-compute shader|for this calling conv|AMDHSA Code Object Version)"
     r"|not supported (on (this )?subtarget|for buffer)|address space \(7\) are not supported"
     r"|(inline asm|handler) not supported|does not support intrinsic|TLS not implemented"
+    r"|\bllvm\.[\w.]+ only supports"
     r"|cannot lower LDS|exceeds limit|^Cannot select: intrinsic|must be anonymous|Anonymous kernels"
     r'|invalid register (name|")|RegBankLegalize: .*not (supported|implemented)'
     r"|^Absolute address LDS variable outside of static frame|cannot mix absolute and non-absolute LDS"

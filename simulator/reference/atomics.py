@@ -78,7 +78,9 @@ def _atomicrmw(state: State, instruction: Instruction, pointer: LaneValues, valu
     else:
         for place in places:
             (_update_floats if name in _FLOAT_KINDS else _update)(state, instruction, place, old, value)
-    return load_value(state, instruction, unordered(state, instruction, old) if contested else old)
+    result = load_value(state, instruction, unordered(state, instruction, old) if contested else old)
+    # LLVM computes the old value of a lane from the operands, so their poison may reach it.
+    return tainted(result, value.poison)
 
 
 def _update(state: State, instruction: Instruction, place: Place, old: Raw, value: LaneValues) -> None:

@@ -129,3 +129,12 @@ def test_compiler_time_is_booked(spec):
     build, start = after_build(spec), compiler_seconds()
     compile_one(build, storing(1))
     assert compiler_seconds() > start
+
+
+def test_a_type_that_an_intrinsic_does_not_take_is_no_crash():
+    text = kernel(
+        "  %v = call i64 @llvm.amdgcn.ubfe.i64(i64 0, i32 %i, i32 1)\n  store i64 %v, ptr addrspace(1) %out"
+    )
+    result = compile_one(after_build("iree:3.14.0"), text)
+    assert isinstance(result, Refusal)
+    assert "only supports i32" in result.detail

@@ -1,4 +1,4 @@
-; what: The memory operand of a load into LDS covers only the first lane's word, so a read of another lane's is scheduled before it.
+; what: The memory operand of a load into LDS covers only the first lane's word, so another lane's read of its own word is scheduled before it.
 ; found: campaign
 ; source: no report found
 ; mcpu: gfx90a

@@ -1,4 +1,4 @@
-; what: The lgkmcnt(15) that every s_waitcnt implies is taken to end an LDS read, though the 15 operations behind it are flat and may end first.
+; what: The lgkmcnt(15) that every s_waitcnt implies is taken to end an LDS read, though most of the 15 operations behind it are flat and may end first.
 ; source: no report found
 ; found: campaign
 ; mcpu: gfx803

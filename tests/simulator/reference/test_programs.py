@@ -256,3 +256,14 @@ def test_a_trace_tells_what_one_work_item_ran():
     assert told[3][line_of(text, "store")] == "3 to %out+12"
     assert told[2][line_of(text, "%slot =")] == "%slot = @lds+8"
     assert line_of(text, "store") not in told[2]
+
+
+def test_an_atomic_with_a_poison_operand_may_return_anything():
+    body = """
+        %odd = and i32 %id, 1
+        %amount = mul i32 %odd, 32
+        %operand = shl i32 1, %amount
+        %old = atomicrmw sub ptr addrspace(1) %from, i32 %operand monotonic
+        store i32 %old, ptr addrspace(1) %to"""
+    out = run(kernel(body, header="workgroup: 2"))[1].buffers["%out"]
+    assert np.flatnonzero(out.anything[0]).tolist() == [4, 5, 6, 7]
