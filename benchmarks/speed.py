@@ -25,8 +25,8 @@ FIRST = block_of(1000).numbers.start
 
 
 def joined(sources: Sequence[str]) -> str:
-    """A module may have only one llvm.used, so the lists are left out, which only makes llc's work less."""
-    return re.sub(r"\n@llvm\.(compiler\.)?used = .*", "", modules.join(sources))
+    """A module has one llvm.used and one list of flags. Leaving all out only makes llc's work less."""
+    return re.sub(r"\n(@llvm\.(compiler\.)?used|!llvm\.module\.flags) = .*", "", modules.join(sources))
 
 
 def bare_seconds(build: Build, texts: Sequence[str]) -> float:

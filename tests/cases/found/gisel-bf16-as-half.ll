@@ -1,5 +1,5 @@
 ; what: GlobalISel takes a bfloat for a half.
-; source: no report found
+; source: https://github.com/llvm/llvm-project/pull/124113
 ; found: campaign
 ; mcpu: gfx1200
 ; flags: -global-isel

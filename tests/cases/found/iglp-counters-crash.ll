@@ -1,5 +1,5 @@
 ; what: Two scheduling regions with llvm.amdgcn.iglp.opt(1) share their counters of LDS stores, and an assertion fails.
-; source: no report found
+; source: https://github.com/llvm/llvm-project/pull/137549
 ; found: campaign
 ; mcpu: gfx950
 ; flags: -O3

@@ -1,5 +1,5 @@
 ; what: With llvm.amdgcn.iglp.opt(1) in a region that has no MFMA, the scheduler runs out of memory.
-; source: no report found
+; source: https://github.com/llvm/llvm-project/pull/135090
 ; found: campaign
 ; mcpu: gfx1100
 ; workgroup: 1

@@ -1,5 +1,5 @@
-; what: Without optimization, a select between vectors of three halves leaves a copy that cannot be expanded.
-; source: no report found
+; what: Without optimization, a division of vectors of three halves and a select leave a copy that cannot be expanded.
+; source: https://github.com/llvm/llvm-project/pull/215245
 ; found: campaign
 ; mcpu: gfx90a
 ; flags: -O3

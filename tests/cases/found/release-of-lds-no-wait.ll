@@ -1,5 +1,5 @@
 ; what: On gfx12, a release fence that is restricted to LDS waits for nothing.
-; source: no report found
+; source: https://github.com/llvm/llvm-project/pull/159282
 ; found: campaign
 ; mcpu: gfx1200
 ; workgroup: 128
