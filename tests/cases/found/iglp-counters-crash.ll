@@ -30,7 +30,7 @@ bb0:
   br i1 %cmp, label %bb0, label %bb1
 
 bb1:
-  call void @llvm.amdgcn.iglp.opt(i32 3)
+  store i32 1, ptr addrspace(3) @tile3, align 8
   call void @llvm.amdgcn.iglp.opt(i32 1)
   ret void
 }
