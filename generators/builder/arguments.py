@@ -5,7 +5,7 @@ from generators.builder.values import I8, I16, I32, Value, type_named
 from generators.probes import probe
 
 PROBES = {
-    # No probe can tell the layout of the hidden arguments. The module flag for it is older than `scmp`.
+    # No probe can tell the layout of the hidden arguments. The module flag for it is older than `ucmp`.
     "hidden_arguments": probe("i32 @llvm.ucmp.i32.i32(i32, i32)"),
 }
 
@@ -60,10 +60,10 @@ def scalar_arguments(body: Body, parameters: list[str]) -> None:
     def add() -> None:
         if body.draw.maybe("distant_arguments"):
             parameters.extend(f"<16 x i32> {body.fresh('unused')}" for _ in range(_BANK_FILLERS))
-        is_unusual = body.draw.maybe("aggregate_argument")
-        parameters.append(
-            (body.pick.one_of((_aggregate, _aggregate, _extended)) if is_unusual else _plain)(body)
-        )
+        if body.draw.maybe("aggregate_argument"):
+            parameters.append(body.pick.one_of((_aggregate, _aggregate, _extended))(body))
+        else:
+            parameters.append(_plain(body))
 
     body.draw.repeat(1, 4, add)
 

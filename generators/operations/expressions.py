@@ -39,7 +39,10 @@ class Expression:
         detours: Sequence[Detour] = (),
         most_leaves: int = _MOST_OPERATIONS,
     ) -> None:
-        """`uniform_share` of the loads are the same in all work-items. `most_leaves` is for each type."""
+        """`uniform_share` of the loads are the same in all work-items.
+
+        Once a type has `most_leaves` terms, every further leaf of that type is one of those.
+        """
         self.body = body
         self.palette = Palette(body)
         self.uniform_share = uniform_share

@@ -37,7 +37,7 @@ PROBES = {
     "cube_maps": probe("float @llvm.amdgcn.cubeid(float, float, float)", without=Feature.GFX940_INSTS),
     "unsigned_dots": probe("i32 @llvm.amdgcn.udot8(i32, i32, i32, i1 false)", needs=Feature.DL_INSTS),
     "signed_dots": probe("i32 @llvm.amdgcn.sdot8(i32, i32, i32, i1 false)", needs=Feature.DL_INSTS),
-    # An older LLVM approximates the one and crashes on the other, which no probe shows. `exp10` is newer.
+    # An older LLVM approximates `sqrt` and crashes on `roundeven`, which no probe shows. `exp10` is newer.
     "sqrt_and_roundeven": probe("float @llvm.exp10.f32(float)"),
     "pair_dots": probe(
         "i32 @llvm.amdgcn.sdot2(<2 x i16>, <2 x i16>, i32, i1 false)",

@@ -236,7 +236,7 @@ def record(body: Body) -> None:
 
 
 def record_at(body: Body, place: SafePlace) -> None:
-    """The struct has no padding, which a store would leave undefined."""
+    """As `record`, at the place. The struct has no padding, which a store would leave undefined."""
     fields: list[Type] = []
     for _ in range(body.pick.between(2, 4)):
         field = body.pick.one_of((I32, I16, I8, I64, integer(16, 2)))

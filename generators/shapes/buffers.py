@@ -42,7 +42,7 @@ PROBES = resources.PROBES | {
     "narrow_scalar_buffer": probe(
         "i8 @llvm.amdgcn.s.buffer.load.i8(<4 x i32>, i32, i32 0)", needs=Feature.GFX12_INSTS
     ),
-    # An older LLVM crashes on a struct behind a fat pointer, which no probe counts. This came after it.
+    # An older LLVM crashes on a struct behind a fat pointer, which no probe counts. These two are newer.
     "fat_structs": probe("float @llvm.minimumnum.f32(float, float)", "%same = icmp samesign ult i32 1, 2"),
     "fat_pointer": probe(
         "%bits = load volatile i128, ptr addrspace(1) %memory",

@@ -58,7 +58,7 @@ def pick_uniform_share(body: Body) -> float:
     return body.pick.one_of((1, 1, 0.5)) if body.maybe("uniform_terms") else 0
 
 
-def _add(terms: Expression, type: TermType, depth: int) -> None:
+def _deliver_new_term(terms: Expression, type: TermType, depth: int) -> None:
     size = 1 << (type.layout.size - 1).bit_length()
     may_be_inexact = type.is_float and size <= _MOST_INEXACT_BYTES and has_room(terms.body, max(size, 4))
     hand_over(terms.body, terms.term(type, depth, may_be_inexact))
@@ -71,8 +71,8 @@ def expression(body: Body) -> None:
     if not body.unit.flushes and body.maybe("call_in_expression"):
         detours += [through_call] * 2
     terms = Expression(body, pick_uniform_share(body), detours)
-
-    body.pick.repeat(1, 3, lambda: _add(terms, terms.palette.result_type(), body.pick.between(1, 3)))
+    for _ in range(body.pick.between(1, 3)):
+        _deliver_new_term(terms, terms.palette.result_type(), body.pick.between(1, 3))
 
 
 def elementwise(body: Body) -> None:
@@ -82,4 +82,4 @@ def elementwise(body: Body) -> None:
     for _ in range(2):
         type = terms.palette.result_type()
         for _ in range(body.pick.between(2, 4)):
-            _add(terms, type, 1)
+            _deliver_new_term(terms, type, 1)

@@ -1,6 +1,6 @@
 """MFMA and WMMA: tiles of accumulators, fed from LDS, in chains, loops and branches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from generators.builder.addressing import input_row, load, strided
@@ -53,6 +53,7 @@ _CONSTANTS = {"i32": ("0", "1", "-16", "65"), "i16": ("0", "16384", "-16256")}
 _MOST_ACCUMULATOR_WORDS = 64
 _PART = 4
 _SPARE_VGPRS = 24
+_HALVES_TO_FLOATS = [each for each in MATRIX_INTRINSICS.values() if (each.a, each.result) == ("f16", "f32")]
 
 
 @dataclass(frozen=True)
@@ -223,7 +224,7 @@ def _some_words(body: Body, words: Value, first: int, count: int) -> Value:
     return Value(_shuffled(body, words, lanes), integer(32, count))
 
 
-def _pick_product(body: Body, fits: Callable[[MatrixIntrinsic], bool] = bool) -> _Product | None:
+def _pick_product(body: Body, among: Iterable[MatrixIntrinsic]) -> _Product | None:
     target, pick = body.unit.target, body.pick
     wave_size = body.unit.wave_size()
 
@@ -236,8 +237,7 @@ def _pick_product(body: Body, fits: Callable[[MatrixIntrinsic], bool] = bool) ->
             else pick.has("gfx11_wmma") or pick.has("gfx12_wmma")
         )
 
-    usable = [each for each in MATRIX_INTRINSICS.values() if each.runs_on(target) and is_usable(each)]
-    usable = list(filter(fits, usable))
+    usable = [each for each in among if each.runs_on(target) and is_usable(each)]
     if not (usable and wave_size and is_whole(body)):
         return None
     kind = pick.one_of(sorted({each.a for each in usable}))
@@ -276,7 +276,7 @@ def _in_branch(body: Body, step: _Step, initial: list[Operand]) -> list[Operand]
 
 def matrix_product(body: Body) -> None:
     """Up to 2 x 2 accumulators, to which products are added: at once, in a loop, or in a uniform branch."""
-    product = _pick_product(body)
+    product = _pick_product(body, MATRIX_INTRINSICS.values())
     if product is None:
         return loads(body)
     pick = body.pick
@@ -323,7 +323,7 @@ def _weights(body: Body, scores: Operand, product: _Product, first: int) -> Oper
 
 def attention(body: Body) -> None:
     """Two products with a softmax between them. The result has only a bound, so it goes straight out."""
-    product = _pick_product(body, lambda each: (each.a, each.result) == ("f16", "f32"))
+    product = _pick_product(body, _HALVES_TO_FLOATS)
     # Where lanes must share the rows of a factor, results cannot be one.
     if (
         not product

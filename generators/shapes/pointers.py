@@ -58,6 +58,7 @@ def walk(body: Body) -> None:
 
 
 def walk_from(body: Body, place: SafePlace) -> None:
+    """As `walk`, within the place. Where it has no room for that, only an access or two."""
     start = aligned_start(body, place)
     step = body.pick.one_of((1, 2, -1, 3)) * start.element.size
     reach = abs(step) * (MOST_ROUNDS - 1)

@@ -16,7 +16,7 @@ from kernel.targets import Feature
 PROBES = {
     "sched_group_barrier": probe("void @llvm.amdgcn.sched.group.barrier(i32 256, i32 1, i32 0)"),
     "iglp": probe("void @llvm.amdgcn.iglp.opt(i32 1)"),
-    # An LLVM without the strategy crashes on it, which a probe does not count. `minimumnum` is newer.
+    # An LLVM without strategies 2 and 3 crashes on them, which a probe does not count. `maximumnum` is newer.
     "iglp_exp": probe("float @llvm.maximumnum.f32(float, float)"),
     "s_nop": probe("void @llvm.amdgcn.s.nop(i16 0)"),
     "split_barrier": probe(

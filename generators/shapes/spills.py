@@ -71,9 +71,8 @@ def spills(body: Body) -> None:
 def _under_pressure(body: Body) -> None:
     banks = dict.fromkeys(body.pick.one_of(_banks(body)) for _ in range(2))
     live = [terms for bank in banks for terms in _live_values(body, bank)]
-    body.unit.shapes["matrix_product" if body.maybe("spills_around_matrix") else body.draw.one_of(_AROUND)](
-        body
-    )
+    shape = "matrix_product" if body.maybe("spills_around_matrix") else body.draw.one_of(_AROUND)
+    body.unit.shapes[shape](body)
     for total, *rest in live:
         for position, term in enumerate(rest):
             total = binary(body, ("sub", "xor")[position % 2], total, term)
