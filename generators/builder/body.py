@@ -38,6 +38,8 @@ class Body:
         self.allocas: list[str] = []
         self.lines: list[str] = []
         self.block = "%entry"
+        self.interleaved_blocks: set[str] = set()
+        """Those that have their `iglp.opt`."""
         self.phase = Phase({})
         self.values: list[Value] = []
         self.owed: list[Value] = []

@@ -51,8 +51,14 @@ def _hint(body: Body) -> None:
 
 
 def interleave(body: Body) -> None:
-    """Asks for one of the strategies that interleave matrix instructions with others."""
-    _call(body, "iglp.opt", body.pick.one_of((0, 1, 2, 2, 3) if body.pick.has("iglp_exp") else (0, 1)))
+    """Asks for a strategy that interleaves matrix instructions with others, unless the block has one.
+
+    LLVM allows only one `iglp.opt` in a scheduling region, and the reference does not check that.
+    """
+    strategy = body.pick.one_of((0, 1, 2, 2, 3) if body.pick.has("iglp_exp") else (0, 1))
+    if body.block not in body.interleaved_blocks:
+        body.interleaved_blocks.add(body.block)
+        _call(body, "iglp.opt", strategy)
 
 
 def hints(body: Body) -> None:

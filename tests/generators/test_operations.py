@@ -88,3 +88,8 @@ def test_a_limit_on_registers_leaves_room_for_the_widest_matrix_product():
         if "<32 x float> @llvm.amdgcn.mfma" in text and (limit := re.search(r'num-vgpr"="(\d+)', text))
     ]
     assert min(limits) > 2 * 32
+
+
+def test_no_block_has_two_strategies_for_interleaving():
+    blocks = [block for text in sample("matrices") for block in text.split("\n\n")]
+    assert max(block.count("call void @llvm.amdgcn.iglp.opt") for block in blocks) == 1
