@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from generators.cases import generate
 from generators.policy import built_in_profiles, load_profile
+from generators.shapes.table import SHAPES
 from kernel.targets import target_named
-from workers.lacking import without
 
 GFX900 = target_named("gfx900")
 
@@ -148,14 +148,19 @@ def loads_that_lead_nowhere(function):
     return [name for name, text in definitions.items() if text.startswith("load") and name not in live]
 
 
-def test_every_loaded_value_leads_to_an_effect():
+def has_dead_load(text):
+    return any(map(loads_that_lead_nowhere, text.split("\ndefine ")))
+
+
+def test_outside_graphs_and_expressions_every_loaded_value_leads_to_an_effect(monkeypatch):
     assert loads_that_lead_nowhere("  %a = load i8, ptr %p\n  %b = add i8 %a, 1\n  ret void") == ["%a"]
+    for name in ("graph", "expression", "elementwise"):
+        monkeypatch.setitem(SHAPES, name, SHAPES["loads"])
+    for number in range(600):
+        assert not has_dead_load(generate(load_profile("default"), 1, number, GFX900)), number
 
-    def has_dead_load(text):
-        return any(map(loads_that_lead_nowhere, text.split("\ndefine ")))
 
-    # A graph may overwrite a variable before any use, and an idiom may drop an operand.
+def test_graphs_and_expressions_seldom_drop_a_loaded_value():
+    """A graph may overwrite a variable before any use, and an idiom may drop an operand."""
     assert sum(map(has_dead_load, sample("default"))) < 0.04 * len(sample("default"))
-    profile = without(load_profile("default"), ["graph", "spills", "expression", "elementwise"])
-    for number in range(300):
-        assert not has_dead_load(generate(profile, 1, number, GFX900)), number
+    assert sum(map(has_dead_load, sample("operations", count=100))) < 5
