@@ -236,6 +236,8 @@ FAMILIES: dict[str, list[Operation]] = {
         *intrinsics("sin__own cos__own", "f16|f32", "T", _OWN_BY_TYPE, is_inexact=True),
         *intrinsics("div_fixup", _OWN_FLOATS, "T:number T T", _OWN_BY_TYPE, is_inexact=True),
         *intrinsics("fdiv_fast", "f32", "T T", _OWN, is_inexact=True),
+        *intrinsics("div_fmas", "f32|f64", "T T T i1:false", _OWN_BY_TYPE, is_inexact=True),
+        *intrinsics("rsq_clamp", "f32|f64", "T", _OWN_BY_TYPE, is_inexact=True),
         *intrinsics("frexp_exp", "i32", "f64", "amdgcn." + _BY_BOTH),
         *intrinsics("frexp_exp__float", "i32", "f32", "amdgcn." + _BY_BOTH),
         *intrinsics("fmad_ftz", "f32", "T T T", _OWN_BY_TYPE, is_inexact=True, probe="unfused_mad"),
