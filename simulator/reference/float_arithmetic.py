@@ -146,6 +146,13 @@ class _Step:
             # The other operand may then be fused into this one's user.
             left, right = (each.is_point & (np.abs(each.low) == self.formula.neutral) for each in operands)
             allowed = hull(allowed, real).where(~exact & (left | right), allowed)
+        if self.flush and self.name.startswith(("llvm.min", "llvm.max")):
+            # A compare and a select take denormals for equal zeros, and may pass either on as it is.
+            a, b = operands
+            tied = (a.least_magnitude < format_.smallest_normal) & (
+                b.least_magnitude < format_.smallest_normal
+            )
+            allowed = hull(allowed, hull(a, b)).where(tied & ~np.isnan(a.low) & ~np.isnan(b.low), allowed)
         if self.name == "llvm.fmuladd":
             allowed = hull(allowed, self._split(operands, exact))
         if self.name in _EITHER_ZERO:

@@ -232,6 +232,15 @@ def test_zeros_and_denormals_are_loose_only_if_the_kernel_says_so(flag, attribut
     assert rejected(expectation_of("%r = fmul float %a, 1.0", numbers), words)[0]
 
 
+def test_a_minimum_of_a_flushed_denormal_and_zero_may_be_either():
+    left = np.where(np.arange(LANES) % 2, 1, 1e-40).astype(np.float32)
+    body, numbers = "%r = call float @llvm.minimumnum.f32(float %a, float 0.0)", [left, B, C, D]
+    flushing = expectation_of(body, numbers, attributes='"denormal-fp-math-f32"="preserve-sign"')
+    assert (rejected(flushing, left) == (left == 1)).all()
+    assert not rejected(flushing, np.zeros(LANES, np.float32)).any()
+    assert rejected(expectation_of(body, numbers), left).all()
+
+
 @pytest.mark.parametrize("mcpu", ["gfx803", "gfx1200"])
 def test_what_llvm_makes_of_the_functions_passes_with_all_bytes_compared(mcpu):
     names = ("sqrt", "log", "exp", "log10", "sin", "exp2", "log2", "cos")
