@@ -1,5 +1,5 @@
 ; what: In a kernel that flushes denormals, an fneg of two floats becomes a packed add, which flushes them.
-; source: no report found
+; source: https://github.com/llvm/llvm-project/pull/195585
 ; found: campaign
 ; mcpu: gfx942
 ; workgroup: 1

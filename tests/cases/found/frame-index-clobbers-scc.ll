@@ -1,5 +1,5 @@
 ; what: The add that forms a stack address from the frame pointer overwrites SCC between a compare and its select.
-; source: no report found
+; source: https://github.com/llvm/llvm-project/pull/193498
 ; found: campaign
 ; mcpu: gfx950
 ; workgroup: 1

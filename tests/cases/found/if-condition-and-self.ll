@@ -1,5 +1,5 @@
 ; what: Without optimization, a divergent branch on the and of two equal compares tests EXEC with itself, so every lane takes it.
-; source: no report found
+; source: https://github.com/llvm/llvm-project/pull/203180
 ; found: campaign
 ; mcpu: gfx1151
 ; workgroup: 1

@@ -1,5 +1,5 @@
 ; what: On gfx950 the result of an MFMA of 16 passes needs 20 wait states, and the search for it stops at 19.
-; source: no report found
+; source: https://github.com/llvm/llvm-project/pull/222040
 ; found: campaign
 ; mcpu: gfx950
 ; flags: -O3 -amdgpu-load-store-vectorizer=0 -enable-misched=0 -enable-post-misched=0

@@ -1,5 +1,5 @@
 ; what: A reciprocal with only arcp, of a square root with no flags, becomes v_rsq_f32, which flushes a denormal operand.
-; source: no report found
+; source: https://github.com/llvm/llvm-project/pull/167595
 ; found: campaign
 ; mcpu: gfx942
 ; workgroup: 1
