@@ -11,7 +11,8 @@ from kernel.errors import Unsupported
 from kernel.ir.layout import align_up
 from kernel.targets import Feature, Target
 from simulator import rules
-from simulator.gcn import dpp, narrow_operands, registers
+from simulator.gcn import dpp, registers
+from simulator.gcn.assumptions import assumptions
 from simulator.gcn.caches import hierarchy_of
 from simulator.gcn.convoy import Convoy, Diverge, Environment
 from simulator.gcn.decode import decode
@@ -165,7 +166,7 @@ class _Machine:
                     run.opcodes[text.partition(" :: ")[2].partition(" ")[0]] += 1
         run.opcodes.update(run.opcode_at.values())
         run.assumptions += dpp.assumptions(run.opcodes, self._dialect.target)
-        run.assumptions += narrow_operands.assumptions(listing.instructions)
+        run.assumptions += assumptions(listing.instructions)
         return run
 
     def _quoted(self, violation: Violation) -> Violation:

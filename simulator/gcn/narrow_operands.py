@@ -1,8 +1,5 @@
 """Reading an operand that is a bfloat or two 16-bit floats, as bits."""
 
-import re
-from collections.abc import Sequence
-
 import numpy as np
 
 from kernel.errors import Unsupported
@@ -11,20 +8,6 @@ from simulator.narrow_floats import BF16, HALF
 
 KINDS = ("bf16", "f16x2", "bf16x2", "f16x2dup", "bf16x2dup", "ovfl")
 """With `dup`, an inline constant fills both halves; else it fills the low one. `ovfl` is MODE.FP16_OVFL."""
-
-# LLVM has taken these both ways, or doubts the guides.
-_ASSUMED = {
-    re.compile(r"v_dot2_f32_.* neg_hi:\[.,.,1\]"): "neg_hi on the addend of a dot product means abs",
-    re.compile(r"v_(dual_)?dot2(acc_f32|_b?f16|_f32_bf16)\w* \S+ (\S+ )?-?\d\.\d+,"): (
-        "an inline constant fills both halves of a dot product's factor, as RDNA's guides say"
-    ),
-}
-
-
-def assumptions(lines: Sequence[str]) -> list[str]:
-    """What a run of these instructions took for granted."""
-    dots = [line for line in lines if "dot2" in line]
-    return [assumed for pattern, assumed in _ASSUMED.items() if any(map(pattern.search, dots))]
 
 
 def narrow_reader(token: str, kind: str, field: str) -> Reader:
