@@ -130,7 +130,11 @@ def _over_corners(combine: Callable[[Array, Array], Array], a: Interval, b: Inte
     # A NaN at some corners reaches one end only, and so the interval says nothing.
     high = np.where(np.isnan(reduce(np.maximum, corners)), np.nan, reduce(greatest, corners))
     spanned = _outwards(reduce(least, corners), high)
-    return spanned.unless(a.says_nothing | b.says_nothing)
+    # Past the largest double, the real result is still finite, and a fused operation may go on with it.
+    overflows = (
+        np.isinf(spanned.magnitude) & np.isfinite(a.magnitude) & np.isfinite(b.magnitude) & ~b.has_zero
+    )
+    return spanned.unless(a.says_nothing | b.says_nothing | overflows)
 
 
 def add(a: Interval, b: Interval) -> Interval:

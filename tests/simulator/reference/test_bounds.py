@@ -232,6 +232,18 @@ def test_zeros_and_denormals_are_loose_only_if_the_kernel_says_so(flag, attribut
     assert rejected(expectation_of("%r = fmul float %a, 1.0", numbers), words)[0]
 
 
+@pytest.mark.parametrize("mcpu", ["gfx900", "gfx1200"])
+def test_a_fused_product_of_doubles_does_not_overflow_before_it_meets_an_infinity(mcpu):
+    body = """%wide = fpext float %a to double
+        %huge = fmul double %wide, 1.0e244
+        %near = call double @llvm.fmuladd.f64(double %huge, double -1.4, double %huge)
+        %infinite = fmul double %huge, %huge
+        %sum = call double @llvm.fma.f64(double %near, double %huge, double %infinite)
+        %nan = fcmp uno double %sum, 0.0
+        %r = select i1 %nan, float 1.0, float 2.0"""
+    assert examine(program(body), [after_build("llvm:22", mcpu)]).judgement.verdict is Verdict.PASS
+
+
 def test_a_minimum_of_a_flushed_denormal_and_zero_may_be_either():
     left = np.where(np.arange(LANES) % 2, 1, 1e-40).astype(np.float32)
     body, numbers = "%r = call float @llvm.minimumnum.f32(float %a, float 0.0)", [left, B, C, D]
