@@ -96,8 +96,8 @@ def test_starts_are_few_even_with_a_failure(tmp_path):
 
     texts = [storing(number) for number in range(2 * modules.MAX_CASES)]
     assert starts(texts) == 2
-    # The module, the cases on either side of the culprit, and the culprit.
-    assert starts([*texts[:10], TOO_MUCH_LDS, *texts[:20]]) == 4
+    # The module, the cases on either side of the culprit, and the culprit with and without promoted allocas.
+    assert starts([*texts[:10], TOO_MUCH_LDS, *texts[:20]]) == 5
 
 
 def test_a_wrapper_script_gets_each_case_alone(tmp_path):

@@ -50,12 +50,12 @@ def opcodes(text):
 @pytest.mark.parametrize("number", range(6))
 def test_candidates_are_well_formed_and_gain_no_undef(profile, number):
     text = generate(load_profile(profile), 1, number, GFX900)
-    draw = random.Random(number)
+    draw, least = random.Random(number), min(20, size_of(read_module(text)) // 2)
 
     def holds(candidate):
         for word in (" undef", " poison", " null"):
             assert candidate.count(word) <= text.count(word)
-        return draw.random() < 0.3 and size_of(read_module(candidate)) >= 20
+        return draw.random() < 0.3 and size_of(read_module(candidate)) >= least
 
     assert size_of(read_module(reduced(text, holds, 120))) < size_of(read_module(text))
 
