@@ -11,15 +11,14 @@ import textwrap
 from pathlib import Path
 
 from farm.store.reading import read_campaign
-from simulator.gcn.decode import OPCODES
+from simulator.gcn.decode import OPCODES, opcode_and_encoding
 
 _NAME = re.compile(r"\b[a-z]+_\w+")
-_ENCODING = re.compile(r"_(e32|e64|sdwa|dpp|e64_dpp)$")
 
 
 def known_among(names: set[str]) -> set[str]:
     """The machine's opcodes that the names spell, in any encoding."""
-    return {_ENCODING.sub("", name) for name in names} & OPCODES.rows.keys()
+    return {opcode_and_encoding(name)[0] for name in names} & OPCODES.rows.keys()
 
 
 def named_in(tests: Path) -> set[str]:

@@ -3,11 +3,10 @@
 python -m benchmarks.rediscovery CAMPAIGN...
 """
 
-import json
-import subprocess
 import sys
 from pathlib import Path
 
+from farm.store.reading import read_campaign
 from kernel.case import read_header
 from kernel.targets import target_named
 from triage.known.catalogue import catalogue
@@ -25,11 +24,10 @@ def main(folders: list[str]) -> None:
     sought = {name for name, known in catalogue().items() if any(map(is_sought, (name, *known.more_files)))}
     found: set[str] = set()
     for folder in folders:
-        command = [str(Path(sys.executable).with_name("ldsfarm")), "status", "--json", "--dir", folder]
-        status = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-        found |= {finding["known"]["name"] for finding in status["findings"] if finding["known"]}
-        minutes = sum(status["cpu_seconds"].values()) / 60
-        print(f"{folder}: {status['cases']} cases, {minutes:.0f} CPU-minutes")
+        with read_campaign(Path(folder)) as campaign:
+            found |= {finding.bug.known for finding in campaign.findings()}
+            progress = campaign.progress
+        print(f"{folder}: {progress.cases} cases, {sum(progress.cpu_seconds.values()) / 60:.0f} CPU-minutes")
     print("Not found:", *sorted(sought - found))
     again = len(sought & found)
     print(f"{again} of {len(sought)} were found again ({again / len(sought):.0%})")

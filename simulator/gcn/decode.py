@@ -51,12 +51,18 @@ def decode(text: str, dialect: Dialect) -> Instruction:
     return instruction
 
 
+def opcode_and_encoding(name: str) -> tuple[str, str]:
+    """The two parts of a mnemonic. The encoding is empty where it names none."""
+    parts = _ENCODED.fullmatch(name)
+    assert parts
+    return parts[1], parts[2] or ""
+
+
 @lru_cache(maxsize=16384)
 def _mnemonic(name: str, chip: str) -> tuple[str, str, Unit, Builder | None]:
     """Its opcode, encoding and unit, and its builder if the chip has it."""
-    parts = _ENCODED.fullmatch(name)
-    assert parts
-    return parts[1], parts[2] or "", unit_of(parts[1]), OPCODES.on(chip, parts[1])
+    opcode, encoding = opcode_and_encoding(name)
+    return opcode, encoding, unit_of(opcode), OPCODES.on(chip, opcode)
 
 
 def _breaking(instruction: Instruction, rule: rules.Rule, message: str) -> Instruction:

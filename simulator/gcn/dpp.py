@@ -1,7 +1,7 @@
 """Data-parallel primitives: an ALU instruction takes one source from another lane."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -86,15 +86,6 @@ def moved_source(name: str, target: Target) -> int:
     return int(
         bool(_REVERSED_DIFFERENCE.fullmatch(name) or (swaps_shifts and _REVERSED_SHIFT.fullmatch(name)))
     )
-
-
-def assumptions(names: Iterable[str], target: Target) -> list[str]:
-    """What a run of these opcodes took for granted, though no manual says so."""
-    return [
-        f"{name} takes its second source from another lane, not its first"
-        for name in names
-        if name.endswith("_dpp") and moved_source(name, target)
-    ]
 
 
 def pattern_of(statement: Statement, wave_size: int) -> Pattern:

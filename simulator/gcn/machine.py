@@ -11,7 +11,7 @@ from kernel.errors import Unsupported
 from kernel.ir.layout import align_up
 from kernel.targets import Feature, Target
 from simulator import rules
-from simulator.gcn import dpp, registers
+from simulator.gcn import registers
 from simulator.gcn.assumptions import assumptions
 from simulator.gcn.caches import hierarchy_of
 from simulator.gcn.convoy import Convoy, Diverge, Environment
@@ -165,8 +165,7 @@ class _Machine:
                 if " :: " in text:
                     run.opcodes[text.partition(" :: ")[2].partition(" ")[0]] += 1
         run.opcodes.update(run.opcode_at.values())
-        run.assumptions += dpp.assumptions(run.opcodes, self._dialect.target)
-        run.assumptions += assumptions(listing.instructions)
+        run.assumptions += assumptions(run.opcodes, listing.instructions, self._dialect.target)
         return run
 
     def _quoted(self, violation: Violation) -> Violation:
